@@ -1,0 +1,60 @@
+package dev.rtb.mutators.internal;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An image reference, split into its parts.
+ *
+ * @param host in lower case; empty if none was written
+ * @param suffix the tag and digest exactly as written, with their separators; may be empty
+ */
+record ImageReference(String host, String path, String suffix) {
+  static final String DOCKER_HUB = "docker.io";
+
+  /** Returns null for a text that no container runtime could pull. */
+  static @Nullable ImageReference parse(String text) {
+    int at = text.indexOf('@');
+    if (at >= 0 ? !ReferenceSyntax.isDigest(text, at + 1) : ReferenceSyntax.isImageId(text)) {
+      return null;
+    }
+    String host = "";
+    int pathStart = 0;
+    int slash = text.indexOf('/');
+    if (slash >= 0) {
+      String first = text.substring(0, slash);
+      if (ReferenceSyntax.looksLikeHost(first)) {
+        if (!ReferenceSyntax.isHost(first)) {
+          return null;
+        }
+        host = first.toLowerCase(Locale.ROOT);
+        pathStart = slash + 1;
+      }
+    }
+    int pathEnd = at < 0 ? text.length() : at;
+    int colon = text.indexOf(':', pathStart);
+    if (colon >= 0 && colon < pathEnd) {
+      if (!ReferenceSyntax.isTag(text, colon + 1, pathEnd)) {
+        return null;
+      }
+      pathEnd = colon;
+    }
+    String path = text.substring(pathStart, pathEnd);
+    return ReferenceSyntax.isPath(path)
+        ? new ImageReference(host, path, text.substring(pathEnd))
+        : null;
+  }
+
+  static String normalizeHost(String host) {
+    return host.isEmpty() || host.equals("index.docker.io") ? DOCKER_HUB : host;
+  }
+
+  /** Spells out what a runtime assumes: Docker Hub, and its {@code library}. Never adds a tag. */
+  ImageReference normalized() {
+    String fullHost = normalizeHost(host);
+    if (!fullHost.equals(DOCKER_HUB)) {
+      return this;
+    }
+    return new ImageReference(fullHost, path.indexOf('/') < 0 ? "library/" + path : path, suffix);
+  }
+}

@@ -1,0 +1,32 @@
+package dev.rtb.mutators.internal;
+
+import dev.rtb.api.PodMutation;
+import dev.rtb.api.PodMutator;
+import dev.rtb.api.Settings;
+import java.util.List;
+
+/** Tells every container to run in FIPS mode. */
+public final class SetFipsMode implements PodMutator {
+  private static final String VARIABLES = "variables";
+
+  @Override
+  public String feature() {
+    return "set-fips-mode";
+  }
+
+  @Override
+  public int order() {
+    return Order.AFTER_REWRITE;
+  }
+
+  @Override
+  public PodMutation configure(Settings settings) {
+    List<String> names = settings.strings(VARIABLES, List.of("KYMA_FIPS_MODE_ENABLED"));
+    if (names.isEmpty()) {
+      throw settings.invalid(
+          VARIABLES, "is empty; list a variable, or remove the key to set KYMA_FIPS_MODE_ENABLED");
+    }
+    Syntax.VARIABLE.check(settings, VARIABLES, names);
+    return new Variables(names.stream().distinct().toList(), "true");
+  }
+}
