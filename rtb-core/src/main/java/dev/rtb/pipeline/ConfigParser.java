@@ -1,0 +1,178 @@
+package dev.rtb.pipeline;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Parses YAML or JSON into nodes that keep their line and their text as typed. */
+final class ConfigParser {
+  // Aliases can make a small file recursive, or exponentially large.
+  private static final int MAX_DEPTH = 40;
+  private static final int MAX_NODES = 200_000;
+
+  private final Problems problems;
+  private int nodes;
+
+  private ConfigParser(Problems problems) {
+    this.problems = problems;
+  }
+
+  static ConfigNode parse(byte[] bytes, Problems problems) {
+    String text = ConfigText.decode(bytes, problems);
+    ConfigParser parser = new ConfigParser(problems);
+    // YAML 1.1 refuses some JSON, such as tabs and "\/"; and "{" may also open a YAML map.
+    ConfigNode json = text.stripLeading().startsWith("{") ? parser.json(text) : null;
+    return json != null ? json : parser.yaml(text);
+  }
+
+  private @Nullable ConfigNode json(String text) {
+    try (JsonParser parser = new JsonFactory().createParser(text)) {
+      parser.nextToken();
+      ConfigNode root = json(parser, 1, "", 0);
+      return parser.nextToken() == null ? root : null;
+    } catch (IOException notJson) {
+      return null;
+    }
+  }
+
+  private ConfigNode json(JsonParser parser, int line, String path, int depth) throws IOException {
+    count(line, depth);
+    if (parser.currentToken() == JsonToken.START_OBJECT) {
+      Map<String, ConfigNode> members = new LinkedHashMap<>();
+      for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+        int keyLine = parser.currentTokenLocation().getLineNr();
+        parser.nextToken();
+        put(members, path, key, json(parser, keyLine, ConfigNode.join(path, key), depth + 1));
+      }
+      return ConfigNode.of(line, members);
+    }
+    if (parser.currentToken() == JsonToken.START_ARRAY) {
+      List<ConfigNode> items = new ArrayList<>();
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        items.add(json(parser, parser.currentTokenLocation().getLineNr(), path, depth + 1));
+      }
+      return ConfigNode.of(line, items);
+    }
+    return parser.currentToken() == JsonToken.VALUE_NULL
+        ? ConfigNode.nothing(line)
+        : ConfigNode.of(line, parser.getText());
+  }
+
+  private ConfigNode yaml(String text) {
+    ConfigNode root = ConfigNode.nothing(0);
+    for (Node document : documents(text)) {
+      ConfigNode node = yaml(document, line(document), "", 0);
+      if (!node.isNothing()) {
+        if (!root.isNothing()) {
+          throw problems.fatal(node.line(), "a second YAML document; merge it into the first");
+        }
+        root = node;
+      }
+    }
+    return root;
+  }
+
+  private List<Node> documents(String text) {
+    try {
+      LoaderOptions options = new LoaderOptions();
+      options.setMaxAliasesForCollections(Integer.MAX_VALUE);
+      Composer composer =
+          new Composer(new ParserImpl(new StreamReader(text), options), new Resolver(), options);
+      List<Node> documents = new ArrayList<>();
+      while (composer.checkNode()) {
+        documents.add(composer.getNode());
+      }
+      return documents;
+    } catch (MarkedYAMLException e) {
+      // The whole message would quote the line, which may hold a credential.
+      Mark mark = e.getProblemMark();
+      String what = e.getProblem() + (e.getContext() == null ? "" : " " + e.getContext());
+      String hint = what.contains("alias") ? "; put a glob that starts with * in quotes" : "";
+      throw problems.fatal(
+          mark == null ? 0 : mark.getLine() + 1, "not valid YAML or JSON: " + what + hint);
+    } catch (ReaderException e) {
+      throw problems.fatal(
+          ConfigText.lineAt(text, text.indexOf(e.getCodePoint())),
+          "the character U+%04X is not allowed; remove it".formatted(e.getCodePoint()));
+    } catch (YAMLException | IllegalArgumentException e) {
+      throw problems.fatal(0, "not valid YAML or JSON: " + e.getMessage());
+    }
+  }
+
+  private ConfigNode yaml(Node node, int line, String path, int depth) {
+    count(line, depth);
+    if (node instanceof MappingNode mapping) {
+      return ConfigNode.of(line, members(mapping, path, depth));
+    }
+    if (node instanceof SequenceNode sequence) {
+      return ConfigNode.of(
+          line, sequence.getValue().stream().map(n -> yaml(n, line(n), path, depth + 1)).toList());
+    }
+    return node instanceof ScalarNode scalar && !node.getTag().equals(Tag.NULL)
+        ? ConfigNode.of(line, scalar.getValue())
+        : ConfigNode.nothing(line);
+  }
+
+  private Map<String, ConfigNode> members(MappingNode mapping, String path, int depth) {
+    Map<String, ConfigNode> members = new LinkedHashMap<>();
+    List<ConfigNode> merged = new ArrayList<>();
+    for (NodeTuple tuple : mapping.getValue()) {
+      int line = line(tuple.getKeyNode());
+      if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
+        problems.add(line, path, "a key must be a text; is a template left unrendered?");
+        continue;
+      }
+      String name = key.getValue();
+      ConfigNode value = yaml(tuple.getValueNode(), line, ConfigNode.join(path, name), depth + 1);
+      if (key.getTag().equals(Tag.MERGE) && value.text() == null) {
+        merged.addAll(value.items() == null ? List.of(value) : value.items());
+      } else {
+        put(members, path, name, value);
+      }
+    }
+    merged.forEach(map -> map.membersOrNone().forEach(members::putIfAbsent));
+    return members;
+  }
+
+  private void put(Map<String, ConfigNode> members, String path, String key, ConfigNode value) {
+    ConfigNode first = members.putIfAbsent(key, value);
+    if (first != null) {
+      problems.add(
+          value.line(),
+          ConfigNode.join(path, key),
+          "duplicate key; it is on line " + first.line() + " too");
+    }
+  }
+
+  private void count(int line, int depth) {
+    if (depth > MAX_DEPTH || ++nodes > MAX_NODES) {
+      throw problems.fatal(
+          line, "the config nests too deeply or expands too far; check its aliases");
+    }
+  }
+
+  private static int line(Node node) {
+    return node.getStartMark().getLine() + 1;
+  }
+}

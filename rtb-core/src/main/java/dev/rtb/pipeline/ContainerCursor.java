@@ -1,0 +1,181 @@
+package dev.rtb.pipeline;
+
+import com.google.common.base.Splitter;
+import dev.rtb.api.ContainerEditor;
+import dev.rtb.pipeline.internal.EditException;
+import dev.rtb.pipeline.internal.Json;
+import dev.rtb.pipeline.internal.Pointer;
+import dev.rtb.pipeline.internal.Values;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+
+/** Edits one container. It follows the name, so it stays right when the list around it changes. */
+final class ContainerCursor implements ContainerEditor {
+  private static final Splitter SEGMENTS = Splitter.on('/').omitEmptyStrings();
+
+  private final Editor editor;
+  private final String list;
+  private int index;
+  private String name;
+
+  ContainerCursor(Editor editor, String list, int index, String name) {
+    this.editor = editor;
+    this.list = list;
+    this.index = index;
+    this.name = name;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public String image() {
+    return container().get("image").textOr("");
+  }
+
+  @Override
+  public void setImage(String image) {
+    if (!image.equals(image())) {
+      put("image", Json.of(image));
+    }
+  }
+
+  @Override
+  public boolean hasEnv(String name) {
+    return container().get("env").indexOfNamed(name) >= 0;
+  }
+
+  @Override
+  public Optional<String> env(String name) {
+    Json env = container().get("env");
+    // Of several entries with one name, the kubelet uses the last.
+    for (int i = env.size() - 1; i >= 0; i--) {
+      Json entry = env.get(i);
+      if (name.equals(entry.get("name").text())) {
+        return entry.get("valueFrom").isNull()
+            ? Optional.of(entry.get("value").textOr(""))
+            : Optional.empty();
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean setEnv(String name, String value) {
+    Json text = Values.toJson(value);
+    Json.Arr before = Editor.list(container().get("env"));
+    Json.Arr env = before;
+    boolean found = false;
+    // Every entry of the name is set, since a $(NAME) between two of them reads the earlier one.
+    for (int i = 0; i < env.size(); i++) {
+      Json entry = env.get(i);
+      if (name.equals(entry.get("name").text())) {
+        found = true;
+        // The API server drops an empty value.
+        if (!entry.get("valueFrom").isNull() || !value.equals(entry.get("value").textOr(""))) {
+          env = env.with(i, Editor.object(entry).without("valueFrom").with("value", text));
+        }
+      }
+    }
+    if (!found) {
+      env = env.plus(Json.EMPTY_OBJECT.with("name", Json.of(name)).with("value", text));
+    }
+    put("env", env);
+    return found && env != before;
+  }
+
+  @Override
+  public Optional<String> mountAt(String path) {
+    String wanted = clean(path);
+    Json mounts = container().get("volumeMounts");
+    for (int i = 0; i < mounts.size(); i++) {
+      if (wanted.equals(clean(mounts.get(i).get("mountPath").textOr("")))) {
+        return Optional.of(mounts.get(i).get("name").textOr(""));
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean addMount(String volume, String path, boolean readOnly) {
+    Optional<String> present = mountAt(path);
+    if (present.isPresent()) {
+      return present.get().equals(volume);
+    }
+    Json devices = container().get("volumeDevices");
+    for (int i = 0; i < devices.size(); i++) {
+      if (clean(path).equals(clean(devices.get(i).get("devicePath").textOr("")))) {
+        return false;
+      }
+    }
+    Json.Obj mount =
+        Json.EMPTY_OBJECT.with("name", Json.of(volume)).with("mountPath", Json.of(path));
+    put(
+        "volumeMounts",
+        Editor.list(container().get("volumeMounts"))
+            .plus(readOnly ? mount.with("readOnly", Json.TRUE) : mount));
+    return true;
+  }
+
+  @Override
+  public Optional<Object> get(String pointer) {
+    return Optional.ofNullable(Values.toJava(Pointer.parse(pointer).get(container())));
+  }
+
+  @Override
+  public void set(String pointer, Object value) {
+    editor.set(absolute(pointer), value);
+    name = editor.spec(list).get(index).get("name").textOr("");
+  }
+
+  @Override
+  public void remove(String pointer) {
+    editor.remove(absolute(pointer));
+  }
+
+  private Pointer absolute(String pointer) {
+    return Pointer.of("spec", list, Integer.toString(locate())).resolve(Pointer.parse(pointer));
+  }
+
+  private Json container() {
+    return editor.spec(list).get(locate());
+  }
+
+  private int locate() {
+    Json containers = editor.spec(list);
+    if (!name.equals(containers.get(index).get("name").text())) {
+      index = containers.indexOfNamed(name);
+    }
+    if (index < 0) {
+      throw new EditException("the Pod has no container named \"" + name + "\"");
+    }
+    return index;
+  }
+
+  private void put(String field, Json value) {
+    Json.Obj changed = Editor.object(container()).with(field, value);
+    editor.setSpec(list, Editor.list(editor.spec(list)).with(index, changed));
+  }
+
+  /** Spells a mount path as the container runtime resolves it: from the root, with no dots. */
+  private static String clean(String path) {
+    if (path.startsWith("/")
+        && !path.endsWith("/")
+        && !path.contains("//")
+        && !path.contains("/.")) {
+      return path;
+    }
+    Deque<String> segments = new ArrayDeque<>();
+    for (String segment : SEGMENTS.split(path)) {
+      if (segment.equals("..")) {
+        segments.pollLast();
+      } else if (!segment.equals(".")) {
+        segments.addLast(segment);
+      }
+    }
+    return "/" + String.join("/", segments);
+  }
+}

@@ -1,0 +1,153 @@
+package dev.rtb.pipeline;
+
+import dev.rtb.pipeline.internal.Json;
+import dev.rtb.pipeline.internal.Pointer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * What a request lets mutators change. They edit as if the Pod were new, and the rest is dropped
+ * here, because the API server would fail the user's own update over it.
+ */
+final class EditLimits {
+  private static final List<String> REGULAR = List.of("initContainers", "containers");
+  private static final List<String> EPHEMERAL = List.of("ephemeralContainers");
+
+  /** The API server refuses these on an ephemeral container. */
+  private static final List<String> NOT_EPHEMERAL =
+      List.of(
+          "lifecycle",
+          "livenessProbe",
+          "ports",
+          "readinessProbe",
+          "resizePolicy",
+          "resources",
+          "restartPolicy",
+          "restartPolicyRules",
+          "startupProbe");
+
+  private static final EditLimits NONE = new EditLimits(PodRequest.Operation.CREATE, Set.of());
+
+  private final PodRequest.Operation operation;
+
+  /** The containers whose image an update changed, or the ephemeral containers that it added. */
+  private final Set<String> touched;
+
+  private EditLimits(PodRequest.Operation operation, Set<String> touched) {
+    this.operation = operation;
+    this.touched = touched;
+  }
+
+  static EditLimits of(PodRequest request) {
+    if (request.operation == PodRequest.Operation.CREATE) {
+      return NONE;
+    }
+    boolean update = request.operation == PodRequest.Operation.UPDATE;
+    Set<String> touched = new HashSet<>();
+    for (String list : update ? REGULAR : EPHEMERAL) {
+      Json containers = request.pod.get("spec").get(list);
+      Json old = request.oldPod.get("spec").get(list);
+      for (int i = 0; i < containers.size(); i++) {
+        String name = containers.get(i).get("name").textOr("");
+        Json was = old.get(old.indexOfNamed(name));
+        if (update ? !was.get("image").sameAs(containers.get(i).get("image")) : was.isNull()) {
+          touched.add(name);
+        }
+      }
+    }
+    return new EditLimits(request.operation, touched);
+  }
+
+  boolean allowsNothing() {
+    return operation != PodRequest.Operation.CREATE && touched.isEmpty();
+  }
+
+  boolean allowsMarkers() {
+    return !isEphemeral();
+  }
+
+  List<String> containerLists() {
+    return isEphemeral() ? EPHEMERAL : REGULAR;
+  }
+
+  boolean shows(String container) {
+    return !isEphemeral() || touched.contains(container);
+  }
+
+  /** Returns {@code before} with those edits of {@code edited} that the request allows. */
+  Json keep(Json before, Json edited, Consumer<String> warn) {
+    if (operation == PodRequest.Operation.CREATE) {
+      return edited;
+    }
+    Json result = before;
+    for (String list : containerLists()) {
+      Json containers = before.get("spec").get(list);
+      Json editedContainers = edited.get("spec").get(list);
+      for (int i = 0; i < containers.size(); i++) {
+        Json.Obj was = Editor.object(containers.get(i));
+        String name = was.get("name").textOr("");
+        if (touched.contains(name)
+            && editedContainers.get(editedContainers.indexOfNamed(name)) instanceof Json.Obj now) {
+          Json kept =
+              isEphemeral()
+                  ? ephemeral(was, now, before.get("spec").get("volumes"), warn)
+                  : withFieldOf(was, now, "image");
+          result = Pointer.of("spec", list, Integer.toString(i)).update(result, old -> kept);
+        }
+      }
+    }
+    return result;
+  }
+
+  private boolean isEphemeral() {
+    return operation == PodRequest.Operation.ADD_EPHEMERAL_CONTAINERS;
+  }
+
+  private static Json ephemeral(Json.Obj was, Json.Obj now, Json volumes, Consumer<String> warn) {
+    Json.Obj kept = now;
+    for (String field : NOT_EPHEMERAL) {
+      kept = withFieldOf(kept, was, field);
+    }
+    if (now.get("volumeMounts") instanceof Json.Arr all && all != was.get("volumeMounts")) {
+      Json.Arr mounts = all;
+      for (int i = all.size() - 1; i >= 0; i--) {
+        Json mount = all.get(i);
+        String volume = mount.get("name").textOr("");
+        boolean allowed =
+            volumes.indexOfNamed(volume) >= 0
+                && mount.get("subPath").isNull()
+                && mount.get("subPathExpr").isNull();
+        if (!allowed && !holds(was.get("volumeMounts"), mount)) {
+          mounts = mounts.without(i);
+          warn.accept(
+              "volume \"%s\" is not mounted: an ephemeral container can mount only whole volumes that the Pod has"
+                  .formatted(volume));
+        }
+      }
+      kept =
+          mounts.size() == 0 && was.get("volumeMounts").isNull()
+              ? kept.without("volumeMounts")
+              : kept.with("volumeMounts", mounts);
+    }
+    return kept;
+  }
+
+  private static boolean holds(Json list, Json element) {
+    for (int i = 0; i < list.size(); i++) {
+      if (list.get(i).sameAs(element)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Json.Obj withFieldOf(Json.Obj target, Json source, String field) {
+    Json value = source.get(field);
+    if (value == target.get(field)) {
+      return target;
+    }
+    return value.isNull() ? target.without(field) : target.with(field, value);
+  }
+}

@@ -1,0 +1,229 @@
+package dev.rtb.pipeline;
+
+import dev.rtb.api.PodMutator;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The mutators and their config. It decides which features are on for a Pod, runs them in order,
+ * undoes any that fails, and keeps only what the API server accepts for that kind of request.
+ *
+ * <p>Thread-safe, and it starts no thread: a webhook or housekeeper that is given a pipeline calls
+ * {@link #reload()} for it.
+ */
+public final class Pipeline {
+  private static final Logger log = LoggerFactory.getLogger(Pipeline.class);
+
+  private final ConfigSource source;
+  private final Map<String, PodMutator> mutators;
+  private final Map<String, Map<String, String>> defaults;
+  private final Scope scope;
+  private volatile Config config;
+  private volatile List<String> problems = List.of();
+
+  /** What the last load saw; null after a failed read. Guarded by this. */
+  private byte @Nullable [] content;
+
+  private Pipeline(Builder builder) {
+    source = builder.source;
+    mutators = builder.mutatorsInOrder();
+    defaults = new HashMap<>();
+    builder.defaults.forEach((feature, values) -> defaults.put(feature, Map.copyOf(values)));
+    scope = builder.scope;
+    content = read(source);
+    config = new ConfigLoader(source.name(), mutators, defaults).load(content);
+  }
+
+  /** Starts a pipeline whose config is a YAML or JSON file. */
+  public static Builder builder(Path config) {
+    return builder(ConfigSource.file(config));
+  }
+
+  /** Starts a pipeline whose config comes from this source. */
+  public static Builder builder(ConfigSource config) {
+    return new Builder(config);
+  }
+
+  /**
+   * Runs the mutators on one Pod, under one snapshot of the config. It does not throw for a mutator
+   * or a cluster read that fails: see {@link Outcome#failures()}.
+   */
+  public Outcome apply(PodRequest request, ClusterView cluster) {
+    return apply(request, cluster, feature -> {});
+  }
+
+  /**
+   * As {@link #apply(PodRequest, ClusterView)}, for a caller that supervises the mutators.
+   *
+   * @param beforeFeature is given each feature that is on, on the calling thread, just before its
+   *     mutator runs; if it throws, that feature fails instead of running
+   */
+  public Outcome apply(PodRequest request, ClusterView cluster, Consumer<String> beforeFeature) {
+    return new Pass(config, scope, request, cluster, beforeFeature).run();
+  }
+
+  /** Returns the last good config. */
+  public Config config() {
+    return config;
+  }
+
+  /** Returns where the config comes from. */
+  public ConfigSource source() {
+    return source;
+  }
+
+  /** Returns which Pods are left alone. */
+  public Scope scope() {
+    return scope;
+  }
+
+  /** Returns what is wrong with the source as of the last reload; empty if it is in use. */
+  public List<String> problems() {
+    return problems;
+  }
+
+  /**
+   * Reads the source, and loads it if it has changed. If it is bad or cannot be read, the last good
+   * config stays in use, and the problems are logged once.
+   *
+   * @return whether a new config came into use
+   */
+  public synchronized boolean reload() {
+    byte[] previous = content;
+    content = null;
+    try {
+      content = read(source);
+      if (Arrays.equals(content, previous)) {
+        return false;
+      }
+      config = new ConfigLoader(source.name(), mutators, defaults).load(content);
+      problems = List.of();
+      log.info("Loaded {}; the features are {}", source.name(), config.features());
+      return true;
+    } catch (ConfigException e) {
+      if (!e.problems().equals(problems)) {
+        log.error("The last good config stays in use:\n{}", e.getMessage());
+      }
+      problems = e.problems();
+      return false;
+    }
+  }
+
+  private static byte[] read(ConfigSource source) {
+    try {
+      return source.read();
+    } catch (IOException e) {
+      String why = e.getMessage();
+      if (e instanceof NoSuchFileException) {
+        why = "no such file";
+      } else if (e instanceof AccessDeniedException) {
+        why = "permission denied";
+      }
+      throw new Problems(source.name()).fatal(0, "cannot read the config: " + why);
+    }
+  }
+
+  /** Collects the parts of a {@link Pipeline}. */
+  public static final class Builder {
+    private final ConfigSource source;
+    private final List<PodMutator> explicit = new ArrayList<>();
+    private final Map<String, Map<String, String>> defaults = new HashMap<>();
+    private Scope scope = Scope.standard();
+    private @Nullable ClassLoader classLoader;
+
+    private Builder(ConfigSource source) {
+      this.source = source;
+    }
+
+    /**
+     * Adds a mutator to those that {@link ServiceLoader} finds. It takes the place of a found one
+     * of the same class.
+     */
+    public Builder mutator(PodMutator mutator) {
+      explicit.add(mutator);
+      return this;
+    }
+
+    /** Sets where mutators are looked for; by default, the thread's context class loader. */
+    public Builder classLoader(ClassLoader classLoader) {
+      this.classLoader = classLoader;
+      return this;
+    }
+
+    /** Sets which Pods are left alone; by default, {@link Scope#standard()}. */
+    public Builder scope(Scope scope) {
+      this.scope = scope;
+      return this;
+    }
+
+    /**
+     * Gives a value for a key that a feature's section leaves out, as from a command-line flag. It
+     * does not add the section.
+     */
+    public Builder defaultSetting(String feature, String key, String value) {
+      defaults.computeIfAbsent(feature, f -> new HashMap<>()).put(key, value);
+      return this;
+    }
+
+    /**
+     * Finds the mutators and loads the config.
+     *
+     * @throws ConfigException if the config is bad or unreadable, a mutator cannot be loaded, or
+     *     two mutators provide one feature
+     */
+    public Pipeline build() {
+      return new Pipeline(this);
+    }
+
+    private Map<String, PodMutator> mutatorsInOrder() {
+      List<PodMutator> all = new ArrayList<>(explicit);
+      List<String> problems = new ArrayList<>();
+      try {
+        (classLoader == null
+                ? ServiceLoader.load(PodMutator.class)
+                : ServiceLoader.load(PodMutator.class, classLoader))
+            .stream()
+                .filter(found -> explicit.stream().noneMatch(m -> m.getClass() == found.type()))
+                .forEach(found -> all.add(found.get()));
+      } catch (ServiceConfigurationError | LinkageError e) {
+        problems.add(
+            "cannot load a mutator: " + e + (e.getCause() == null ? "" : ": " + e.getCause()));
+      }
+      all.sort(Comparator.comparingInt(PodMutator::order).thenComparing(m -> "" + m.feature()));
+      Map<String, PodMutator> byFeature = new LinkedHashMap<>();
+      for (PodMutator mutator : all) {
+        String feature = mutator.feature();
+        String type = mutator.getClass().getName();
+        PodMutator other = byFeature.putIfAbsent(feature, mutator);
+        if (feature == null || feature.equals(OptIn.ALL) || !Names.isDnsLabel(feature)) {
+          problems.add(
+              "%s: \"%s\" is no feature name; use lower-case letters, digits and dashes, and not \"all\""
+                  .formatted(type, feature));
+        } else if (other != null) {
+          problems.add(
+              "%s and %s both provide the feature \"%s\"; remove one"
+                  .formatted(other.getClass().getName(), type, feature));
+        }
+      }
+      if (!problems.isEmpty()) {
+        throw new ConfigException(problems);
+      }
+      return byFeature;
+    }
+  }
+}

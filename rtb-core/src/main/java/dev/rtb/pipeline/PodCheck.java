@@ -1,0 +1,167 @@
+package dev.rtb.pipeline;
+
+import dev.rtb.pipeline.internal.EditException;
+import dev.rtb.pipeline.internal.Json;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * Finds the faults in a mutator's result for which the API server would refuse the Pod. It looks
+ * only at the parts that differ from the Pod that the mutator was given.
+ */
+final class PodCheck {
+  static final List<String> CONTAINER_LISTS =
+      List.of("initContainers", "containers", "ephemeralContainers");
+
+  private final List<String> faults = new ArrayList<>();
+
+  private PodCheck() {}
+
+  /** Tells whether a Pod is whole enough to edit. The API server refuses any other. */
+  static boolean isEditable(Json pod) {
+    Json spec = pod.get("spec");
+    for (String list : CONTAINER_LISTS) {
+      Json containers = spec.get(list);
+      if (!(containers instanceof Json.Arr || containers.isNull())) {
+        return false;
+      }
+      for (int i = 0; i < containers.size(); i++) {
+        if (containers.get(i).get("name").text() == null) {
+          return false;
+        }
+      }
+    }
+    Json metadata = pod.get("metadata");
+    return spec.get("containers").size() > 0
+        && isMap(metadata)
+        && isMap(metadata.get("annotations"));
+  }
+
+  /** Throws for the first fault that {@code after} has and {@code before} does not. */
+  static void requireNoNewFault(Json before, Json after) {
+    List<String> found = faults(before, after);
+    if (!found.isEmpty()) {
+      found.removeAll(new HashSet<>(faults(Json.NULL, before)));
+    }
+    if (!found.isEmpty()) {
+      throw new EditException(found.get(0));
+    }
+  }
+
+  private static boolean isMap(Json value) {
+    return value instanceof Json.Obj || value.isNull();
+  }
+
+  private static List<String> faults(Json before, Json after) {
+    PodCheck check = new PodCheck();
+    if (!isEditable(after)) {
+      check.faults.add("the Pod has no containers, or one without a name");
+    }
+    check.metadata(before.get("metadata"), after.get("metadata"));
+    if (before.get("spec") != after.get("spec")) {
+      check.spec(before.get("spec"), after.get("spec"));
+    }
+    return check.faults;
+  }
+
+  private void metadata(Json before, Json after) {
+    if (after == before) {
+      return;
+    }
+    for (String field : List.of("name", "namespace")) {
+      if (!before.get(field).isNull() && !before.get(field).sameAs(after.get(field))) {
+        faults.add("the Pod's " + field + " must not change");
+      }
+    }
+    if (after.get("labels") instanceof Json.Obj labels && labels != before.get("labels")) {
+      for (int i = 0; i < labels.size(); i++) {
+        if (!Names.isQualified(labels.name(i)) || !Names.isLabelValue(labels.get(i).textOr(""))) {
+          faults.add("the label \"" + labels.name(i) + "\" has an invalid key or value");
+        }
+      }
+    }
+    if (after.get("annotations") instanceof Json.Obj map && map != before.get("annotations")) {
+      for (int i = 0; i < map.size(); i++) {
+        if (!Names.isQualified(map.name(i).toLowerCase(Locale.ROOT))) {
+          faults.add("\"" + map.name(i) + "\" is not a valid annotation key");
+        }
+      }
+    }
+  }
+
+  private void spec(Json before, Json after) {
+    Json volumes = after.get("volumes");
+    boolean volumesChanged = volumes != before.get("volumes");
+    if (volumesChanged) {
+      Set<String> names = new HashSet<>();
+      for (int i = 0; i < volumes.size(); i++) {
+        name("volume", volumes.get(i), names);
+      }
+    }
+    Set<String> names = new HashSet<>();
+    for (String list : CONTAINER_LISTS) {
+      Json containers = after.get(list);
+      for (int i = 0; i < containers.size(); i++) {
+        Json container = containers.get(i);
+        Json old = before.get(list).get(i);
+        String name = name("container", container, names);
+        String image = container.get("image").textOr("");
+        if (image.isEmpty() || image.strip().length() != image.length()) {
+          faults.add("container \"" + name + "\" has no image, or white space around it");
+        }
+        if (container.get("env") != old.get("env")) {
+          env(name, container.get("env"));
+        }
+        if (volumesChanged || container.get("volumeMounts") != old.get("volumeMounts")) {
+          mounts(name, container.get("volumeMounts"), volumes);
+        }
+      }
+    }
+  }
+
+  private String name(String kind, Json named, Set<String> taken) {
+    String name = named.get("name").textOr("");
+    if (!Names.isDnsLabel(name)) {
+      faults.add("\"" + name + "\" is not a valid " + kind + " name");
+    }
+    if (!taken.add(name)) {
+      faults.add("duplicate " + kind + " name \"" + name + "\"");
+    }
+    return name;
+  }
+
+  private void env(String container, Json env) {
+    for (int i = 0; i < env.size(); i++) {
+      Json entry = env.get(i);
+      String name = entry.get("name").textOr("");
+      if (!Names.isEnvName(name)) {
+        // The name may be a whole NAME=secret pair, so it is not quoted.
+        faults.add("container \"" + container + "\" has a variable with an invalid name");
+      }
+      if (entry.size() > 2
+          && !entry.get("valueFrom").isNull()
+          && !entry.get("value").textOr("").isEmpty()) {
+        faults.add("the variable " + name + " has both a value and a valueFrom");
+      }
+    }
+  }
+
+  private void mounts(String container, Json mounts, Json volumes) {
+    Set<String> paths = new HashSet<>();
+    for (int i = 0; i < mounts.size(); i++) {
+      String path = mounts.get(i).get("mountPath").textOr("");
+      String volume = mounts.get(i).get("name").textOr("");
+      if (path.isEmpty()) {
+        faults.add("container \"" + container + "\" has a mount without a path");
+      } else if (!paths.add(path)) {
+        faults.add("duplicate mount path " + path + " in container \"" + container + "\"");
+      }
+      if (volumes.indexOfNamed(volume) < 0) {
+        faults.add("container \"" + container + "\" mounts the missing volume \"" + volume + "\"");
+      }
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package dev.rtb.pipeline;
+
+import dev.rtb.api.Settings;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A map of the config that records which keys were read, and what was wrong with them. */
+final class Section implements Settings {
+  private final ConfigNode node;
+  private final String path;
+  private final Problems problems;
+  private final Set<String> asked = new LinkedHashSet<>();
+  private final Map<String, String> errors = new HashMap<>();
+  private final Map<String, Section> children = new LinkedHashMap<>();
+
+  Section(ConfigNode node, String path, Problems problems) {
+    this.node = node;
+    this.path = path;
+    this.problems = problems;
+  }
+
+  Set<String> keys() {
+    return node.membersOrNone().keySet();
+  }
+
+  ConfigNode read(String key) {
+    asked.add(key);
+    ConfigNode value = node.membersOrNone().get(key);
+    return value != null ? value : ConfigNode.nothing(node.line());
+  }
+
+  @Override
+  public boolean has(String key) {
+    return !read(key).isNothing();
+  }
+
+  @Override
+  public String string(String key) {
+    String text = optionalString(key).orElse("");
+    if (text.isEmpty()) {
+      reject(key, has(key) ? "must not be empty" : "is required");
+    }
+    return text;
+  }
+
+  @Override
+  public Optional<String> optionalString(String key) {
+    ConfigNode value = read(key);
+    if (value.text() == null && !value.isNothing()) {
+      reject(key, "must be a single value, not a list or a map");
+    }
+    return Optional.ofNullable(value.text());
+  }
+
+  @Override
+  public boolean bool(String key, boolean fallback) {
+    String text = optionalString(key).orElse(Boolean.toString(fallback));
+    if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+      reject(key, "must be true or false");
+      return fallback;
+    }
+    return Boolean.parseBoolean(text);
+  }
+
+  @Override
+  public int integer(String key, int fallback) {
+    try {
+      return optionalString(key).map(Integer::parseInt).orElse(fallback);
+    } catch (NumberFormatException e) {
+      reject(key, "must be a whole number");
+      return fallback;
+    }
+  }
+
+  @Override
+  public List<String> strings(String key, List<String> fallback) {
+    ConfigNode value = read(key);
+    if (value.isNothing()) {
+      return fallback;
+    }
+    List<String> texts = new ArrayList<>();
+    for (ConfigNode item : value.items() == null ? List.of(value) : value.items()) {
+      if (item.text() != null) {
+        texts.add(item.text());
+      } else if (!item.isNothing()) {
+        reject(key, "must be a list of single values, such as [a, b]");
+      }
+    }
+    return List.copyOf(texts);
+  }
+
+  @Override
+  public Map<String, String> stringMap(String key) {
+    Section map = section(key);
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (String name : map.keys()) {
+      if (!map.has(name)) {
+        map.reject(name, "needs a value");
+      }
+      map.optionalString(name).ifPresent(text -> texts.put(name, text));
+    }
+    return Collections.unmodifiableMap(texts);
+  }
+
+  @Override
+  public Section section(String key) {
+    ConfigNode value = read(key);
+    if (value.members() == null && !value.isNothing()) {
+      reject(key, "must be a map of keys and values, such as {} for an empty one");
+    }
+    return child(key, value);
+  }
+
+  @Override
+  public List<Settings> sections(String key) {
+    ConfigNode value = read(key);
+    List<ConfigNode> items = value.items() == null ? List.of() : value.items();
+    if ((value.items() == null && !value.isNothing())
+        || items.stream().anyMatch(item -> item.members() == null)) {
+      reject(key, "must be a list of maps");
+      return List.of();
+    }
+    List<Settings> sections = new ArrayList<>();
+    for (ConfigNode item : items) {
+      sections.add(child(key + "[" + sections.size() + "]", item));
+    }
+    return List.copyOf(sections);
+  }
+
+  @Override
+  public RuntimeException invalid(String key, String why) {
+    return new ConfigException(List.of(reject(key, why)));
+  }
+
+  String reject(String key, String why) {
+    int line = read(key).line();
+    return errors.computeIfAbsent(key, k -> problems.add(line, ConfigNode.join(path, k), why));
+  }
+
+  /**
+   * Reports the keys that were never read, here and below.
+   *
+   * @param complete false if the reader stopped early; then only evident typos are reported
+   */
+  void rejectUnread(boolean complete) {
+    List<String> known = List.copyOf(asked);
+    List<String> absent = known.stream().filter(key -> !keys().contains(key)).toList();
+    for (String key : keys()) {
+      if (!asked.contains(key) && (complete || !Suggestion.among(absent, key).isEmpty())) {
+        reject(key, "unknown key" + Suggestion.orList(known, key));
+      }
+    }
+    children.values().forEach(child -> child.rejectUnread(complete));
+  }
+
+  private Section child(String name, ConfigNode value) {
+    return children.computeIfAbsent(
+        name, k -> new Section(value, ConfigNode.join(path, k), problems));
+  }
+}

@@ -1,0 +1,267 @@
+package dev.rtb.pipeline.internal;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable JSON value. An edit copies the path to the changed node and shares all else, so
+ * undoing it is free, and a diff skips the untouched nodes by identity.
+ *
+ * <p>Navigation never fails: what is missing, or under a value of another type, is {@link #NULL}.
+ */
+public abstract sealed class Json {
+  public static final Json NULL = new Literal("null");
+  public static final Json TRUE = new Literal("true");
+  public static final Json FALSE = new Literal("false");
+  public static final Obj EMPTY_OBJECT = new Obj(new String[0], new Json[0]);
+  public static final Arr EMPTY_ARRAY = new Arr(new Json[0]);
+
+  public static Json of(String text) {
+    return new Text(text);
+  }
+
+  static Json number(String source) {
+    return new Literal(source);
+  }
+
+  static Json lazy(byte[] document, int offset) {
+    return new Lazy(document, offset);
+  }
+
+  static Json object(String[] names, Json[] values) {
+    return new Obj(names, values);
+  }
+
+  static Json array(Json[] values) {
+    return new Arr(values);
+  }
+
+  public Json get(String name) {
+    return NULL;
+  }
+
+  /** Returns a list's element, or an object's member by position. */
+  public Json get(int index) {
+    return NULL;
+  }
+
+  public int size() {
+    return 0;
+  }
+
+  /** Returns the content of a string; null for any other value. */
+  public @Nullable String text() {
+    return null;
+  }
+
+  public final String textOr(String fallback) {
+    String text = text();
+    return text == null ? fallback : text;
+  }
+
+  public final boolean isNull() {
+    return this == NULL;
+  }
+
+  /** Returns the position of the first element whose {@code name} is this one, or -1. */
+  public final int indexOfNamed(String name) {
+    for (int i = 0; i < size(); i++) {
+      if (name.equals(get(i).get("name").text())) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /** Compares by content. The order of an object's members does not count. */
+  public final boolean sameAs(Json other) {
+    if (this == other) {
+      return true;
+    }
+    Json a = parsed();
+    Json b = other.parsed();
+    if (a instanceof Obj x && b instanceof Obj y) {
+      return x.hasMembersOf(y);
+    }
+    if (a instanceof Arr x && b instanceof Arr y) {
+      return Arrays.equals(x.values, y.values, (p, q) -> p.sameAs(q) ? 0 : 1);
+    }
+    if (a instanceof Literal x && b instanceof Literal y) {
+      return x.source.equals(y.source);
+    }
+    return a instanceof Text x && x.text.equals(b.text());
+  }
+
+  Json parsed() {
+    return this;
+  }
+
+  /** A string. */
+  static final class Text extends Json {
+    private final String text;
+
+    private Text(String text) {
+      this.text = text;
+    }
+
+    @Override
+    public String text() {
+      return text;
+    }
+  }
+
+  /** A number, a boolean or null, as it was written. */
+  static final class Literal extends Json {
+    final String source;
+
+    private Literal(String source) {
+      this.source = source;
+    }
+  }
+
+  /** A value that has been checked for syntax and skipped. It never leaves its parent. */
+  static final class Lazy extends Json {
+    private final byte[] document;
+    private final int offset;
+    // A race parses it twice, which is harmless.
+    private @Nullable Json value;
+
+    private Lazy(byte[] document, int offset) {
+      this.document = document;
+      this.offset = offset;
+    }
+
+    @Override
+    Json parsed() {
+      Json result = value;
+      if (result == null) {
+        result = JsonReader.readAt(document, offset);
+        value = result;
+      }
+      return result;
+    }
+  }
+
+  /** An object, with its members in order. */
+  public static final class Obj extends Json {
+    private final String[] names;
+    final Json[] values;
+
+    private Obj(String[] names, Json[] values) {
+      this.names = names;
+      this.values = values;
+    }
+
+    @Override
+    public int size() {
+      return names.length;
+    }
+
+    public String name(int index) {
+      return names[index];
+    }
+
+    @Override
+    public Json get(int index) {
+      return values[index].parsed();
+    }
+
+    @Override
+    public Json get(String name) {
+      int index = indexOf(name, 0);
+      return index < 0 ? NULL : get(index);
+    }
+
+    /** Searches from {@code hint} round, so that walking two similar objects stays linear. */
+    int indexOf(String name, int hint) {
+      for (int i = hint; i < names.length; i++) {
+        if (names[i].equals(name)) {
+          return i;
+        }
+      }
+      for (int i = Math.min(hint, names.length) - 1; i >= 0; i--) {
+        if (names[i].equals(name)) {
+          return i;
+        }
+      }
+      return -1;
+    }
+
+    public Obj with(String name, Json value) {
+      int index = indexOf(name, 0);
+      if (index >= 0) {
+        return values[index].parsed() == value
+            ? this
+            : new Obj(names, replace(values, index, value));
+      }
+      return new Obj(append(names, name), append(values, value));
+    }
+
+    public Obj without(String name) {
+      int index = indexOf(name, 0);
+      return index < 0 ? this : new Obj(remove(names, index), remove(values, index));
+    }
+
+    private boolean hasMembersOf(Obj other) {
+      if (size() != other.size()) {
+        return false;
+      }
+      for (int i = 0; i < names.length; i++) {
+        int index = other.indexOf(names[i], i);
+        if (index < 0 || !values[i].sameAs(other.values[index])) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  /** A list. */
+  public static final class Arr extends Json {
+    final Json[] values;
+
+    private Arr(Json[] values) {
+      this.values = values;
+    }
+
+    @Override
+    public int size() {
+      return values.length;
+    }
+
+    @Override
+    public Json get(int index) {
+      return index >= 0 && index < values.length ? values[index].parsed() : NULL;
+    }
+
+    public Arr with(int index, Json value) {
+      return get(index) == value ? this : new Arr(replace(values, index, value));
+    }
+
+    public Arr plus(Json value) {
+      return new Arr(append(values, value));
+    }
+
+    public Arr without(int index) {
+      return new Arr(remove(values, index));
+    }
+  }
+
+  private static Json[] replace(Json[] array, int index, Json element) {
+    Json[] copy = array.clone();
+    copy[index] = element;
+    return copy;
+  }
+
+  private static <T> T[] append(T[] array, T element) {
+    T[] copy = Arrays.copyOf(array, array.length + 1);
+    copy[array.length] = element;
+    return copy;
+  }
+
+  private static <T> T[] remove(T[] array, int index) {
+    T[] copy = Arrays.copyOf(array, array.length - 1);
+    System.arraycopy(array, index + 1, copy, index, copy.length - index);
+    return copy;
+  }
+}

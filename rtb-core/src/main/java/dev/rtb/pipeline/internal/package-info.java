@@ -1,0 +1,7 @@
+/**
+ * The lazy, immutable JSON tree under the Pod editor. Unsupported: it may change in any release.
+ */
+@NullMarked
+package dev.rtb.pipeline.internal;
+
+import org.jspecify.annotations.NullMarked;
