@@ -1,5 +1,6 @@
 package dev.rtb.pipeline.internal;
 
+import java.math.BigDecimal;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -87,7 +88,7 @@ public abstract sealed class Json {
       return Arrays.equals(x.values, y.values, (p, q) -> p.sameAs(q) ? 0 : 1);
     }
     if (a instanceof Literal x && b instanceof Literal y) {
-      return x.source.equals(y.source);
+      return x.source.equals(y.source) || x.isSameNumber(y);
     }
     return a instanceof Text x && x.text.equals(b.text());
   }
@@ -116,6 +117,20 @@ public abstract sealed class Json {
 
     private Literal(String source) {
       this.source = source;
+    }
+
+    private boolean isSameNumber(Literal other) {
+      try {
+        return isNumber()
+            && other.isNumber()
+            && new BigDecimal(source).compareTo(new BigDecimal(other.source)) == 0;
+      } catch (NumberFormatException exponentTooLarge) {
+        return false;
+      }
+    }
+
+    private boolean isNumber() {
+      return this != NULL && this != TRUE && this != FALSE;
     }
   }
 

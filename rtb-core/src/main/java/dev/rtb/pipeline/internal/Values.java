@@ -63,8 +63,10 @@ public final class Values {
 
   private static Json number(Number number) {
     try {
-      // Go refuses 1.0 and 1E+3 for an integer field.
-      return Json.number(new BigDecimal(number.toString()).stripTrailingZeros().toPlainString());
+      BigDecimal exact = new BigDecimal(number.toString()).stripTrailingZeros();
+      // Go refuses 1.0 and 1E+3 for an integer field, which has at most 19 digits.
+      boolean plain = exact.scale() <= 0 && exact.scale() > -19;
+      return Json.number(plain ? exact.toPlainString() : exact.toString());
     } catch (NumberFormatException e) {
       throw new EditException("a number is not finite");
     }
