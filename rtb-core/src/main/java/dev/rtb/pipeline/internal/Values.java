@@ -63,10 +63,11 @@ public final class Values {
 
   private static Json number(Number number) {
     try {
-      BigDecimal exact = new BigDecimal(number.toString()).stripTrailingZeros();
+      BigDecimal given = new BigDecimal(number.toString());
+      BigDecimal exact = given.stripTrailingZeros();
       // Go refuses 1.0 and 1E+3 for an integer field, which has at most 19 digits.
       boolean plain = exact.scale() <= 0 && exact.scale() > -19;
-      return Json.number(plain ? exact.toPlainString() : exact.toString());
+      return Json.number(plain ? exact.toPlainString() : given.toString());
     } catch (NumberFormatException e) {
       throw new EditException("a number is not finite");
     }
