@@ -1,0 +1,145 @@
+package dev.rtb.cluster;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import io.kubernetes.client.common.KubernetesObject;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import okhttp3.HttpUrl;
+import okhttp3.Request;
+
+/**
+ * One Kubernetes API server. It is thread-safe, and building one opens no socket and runs no
+ * command.
+ *
+ * <p>A call may take 30 seconds, waits for 429 and {@code Retry-After} included. It ends at once if
+ * its thread is interrupted. Every failure, a bad kubeconfig too, is a {@link ClusterException}.
+ */
+public final class Cluster implements AutoCloseable {
+  private static final Path SERVICE_ACCOUNT =
+      Path.of("/var/run/secrets/kubernetes.io/serviceaccount");
+
+  private final Transport transport;
+  private final Budget budget;
+  private final boolean isView;
+
+  Cluster(Endpoint endpoint) {
+    this(new Transport(endpoint), Budget.STANDARD, false);
+  }
+
+  private Cluster(Transport transport, Budget budget, boolean isView) {
+    this.transport = transport;
+    this.budget = budget;
+    this.isView = isView;
+  }
+
+  /**
+   * Uses the files in {@code KUBECONFIG}, else the Pod's ServiceAccount, else {@code
+   * ~/.kube/config}; with none of them it throws. Tokens from a file or an {@code exec} plugin are
+   * fetched again when they expire or are refused.
+   */
+  public static Cluster fromEnvironment() {
+    String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
+    return new Cluster(Endpoint.discover(System.getenv(), SERVICE_ACCOUNT, Path.of(home)));
+  }
+
+  /** Uses a kubeconfig's current context. As with kubectl, it may name files and run a command. */
+  public static Cluster fromKubeconfig(Path file) {
+    return new Cluster(Kubeconfig.ofFile(file).endpoint());
+  }
+
+  /**
+   * Uses a kubeconfig that came from a Secret or a database. It may hold only an https server and
+   * inline credentials: {@code exec}, {@code auth-provider}, file paths, {@code proxy-url} and
+   * {@code insecure-skip-tls-verify} are refused. Errors never quote it.
+   *
+   * @param origin names it in errors, such as {@code Secret kcp-system/kubeconfig-1}
+   */
+  public static Cluster fromUntrustedKubeconfig(String origin, byte[] content) {
+    return new Cluster(Kubeconfig.ofUntrusted(origin, content).endpoint());
+  }
+
+  /** Returns the namespace of the Pod that this runs in, if its ServiceAccount is in use. */
+  public Optional<String> podNamespace() {
+    return Optional.ofNullable(transport.endpoint().podNamespace());
+  }
+
+  /** Returns a view in which each call may take this long. Closing a view does nothing. */
+  public Cluster withTimeout(Duration perCall) {
+    return new Cluster(transport, budget.withTimeout(perCall), true);
+  }
+
+  /**
+   * Returns a view whose calls must all be done by this long from now. It never extends a deadline
+   * that this view already has. Closing a view does nothing.
+   */
+  public Cluster withDeadline(Duration fromNow) {
+    return new Cluster(transport, budget.withDeadline(fromNow), true);
+  }
+
+  /** Returns the API of a built-in resource, such as {@code V1Secret.class}. */
+  public <T extends KubernetesObject> Api<T> api(Class<T> model) {
+    BuiltIns.Location location = BuiltIns.locate(model);
+    return api(model, location.apiVersion(), location.plural());
+  }
+
+  /**
+   * Returns the API of any resource.
+   *
+   * @param type a class that Gson can map, or Gson's {@code JsonObject}, which loses nothing
+   * @param apiVersion such as {@code v1} or {@code apps/v1}
+   * @param plural the resource's name in URLs and RBAC rules, such as {@code deployments}
+   */
+  public <T> Api<T> api(Class<T> type, String apiVersion, String plural) {
+    return new Api<>(transport, budget, type, Query.of(apiVersion, plural));
+  }
+
+  /**
+   * Asks the API server whether any version of the group has the resource. A failed read throws; it
+   * never counts as "no".
+   *
+   * @param group such as {@code certificates.k8s.io}, or empty for the core group
+   * @param resource a plural name, such as {@code clustertrustbundles}
+   */
+  public boolean serves(String group, String resource) {
+    for (String apiVersion : group.isEmpty() ? List.of("v1") : versions(group)) {
+      for (JsonElement served : Json.array(discover(transport.url(apiVersion)), "resources")) {
+        if (Json.text(served, "name").equals(resource)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private List<String> versions(String group) {
+    HttpUrl.Builder url = transport.endpoint().server().newBuilder().addPathSegment("apis");
+    // The list of all groups, as a 404 for one group may come from a server that is starting.
+    return Json.array(discover(url), "groups").asList().stream()
+        .filter(entry -> Json.text(entry, "name").equals(group))
+        .flatMap(entry -> Json.array(entry, "versions").asList().stream())
+        .map(version -> Json.text(version, "groupVersion"))
+        .toList();
+  }
+
+  private JsonObject discover(HttpUrl.Builder url) {
+    return transport.json(new Request.Builder().url(url.build()).build(), budget);
+  }
+
+  /** Ends the calls in progress, and releases the connections and threads. */
+  @Override
+  public void close() {
+    if (!isView) {
+      transport.close();
+    }
+  }
+
+  /** Returns the server's host and port. */
+  @Override
+  public String toString() {
+    HttpUrl server = transport.endpoint().server();
+    return server.host() + ":" + server.port();
+  }
+}

@@ -1,0 +1,83 @@
+package dev.rtb.cluster;
+
+import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Runs a kubeconfig's {@code exec} command. client-java runs it once, and never refreshes. */
+final class ExecPlugin implements Credentials.Source {
+  private static final int TIMEOUT_SECONDS = 60;
+  private static final int MAX_OUTPUT = 1 << 20;
+
+  private final List<String> command;
+  private final Map<String, String> environment;
+
+  ExecPlugin(List<String> command, Map<String, String> environment) {
+    this.command = command;
+    this.environment = environment;
+  }
+
+  @Override
+  public Credentials.Identity fetch() throws IOException, InterruptedException {
+    JsonObject answer = Json.parse(run());
+    if (answer == null) {
+      throw failure("printed no ExecCredential");
+    }
+    String token = Json.text(answer, "status", "token").strip();
+    String certificate = Json.text(answer, "status", "clientCertificateData");
+    String expiry = Json.text(answer, "status", "expirationTimestamp");
+    if (token.isEmpty() && certificate.isEmpty()) {
+      throw failure("gave neither a token nor a certificate");
+    }
+    try {
+      return new Credentials.Identity(
+          token.isEmpty() ? "" : "Bearer " + token,
+          certificate,
+          Json.text(answer, "status", "clientKeyData"),
+          expiry.isEmpty()
+              ? Instant.MAX
+              : OffsetDateTime.parse(expiry).toInstant().minusSeconds(10));
+    } catch (DateTimeParseException e) {
+      throw failure("gave an expirationTimestamp that is not RFC 3339");
+    }
+  }
+
+  private byte[] run() throws IOException, InterruptedException {
+    // As with kubectl, the plugin's standard error is for the user: it says how to log in.
+    var builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    builder.environment().putAll(environment);
+    Process process = builder.start();
+    try {
+      process.getOutputStream().close();
+      // Reading a pipe cannot be interrupted, so another thread does it.
+      var output = new FutureTask<>(() -> process.getInputStream().readNBytes(MAX_OUTPUT));
+      var reader = new Thread(output, "rtb-exec-plugin");
+      reader.setDaemon(true);
+      reader.start();
+      if (!process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
+        throw failure("did not finish in " + TIMEOUT_SECONDS + " s");
+      }
+      if (process.exitValue() != 0) {
+        throw failure("exited with " + process.exitValue());
+      }
+      return output.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      throw failure("left its output unfinished");
+    } finally {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+    }
+  }
+
+  private IOException failure(String what) {
+    return new IOException("the exec plugin " + command.get(0) + " " + what);
+  }
+}

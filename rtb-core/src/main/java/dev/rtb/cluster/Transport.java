@@ -1,0 +1,274 @@
+package dev.rtb.cluster;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.base.Throwables;
+import com.google.common.primitives.Ints;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import okhttp3.Call;
+import okhttp3.ConnectionPool;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
+import okhttp3.Request;
+import okhttp3.Response;
+import okio.BufferedSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * HTTP to one API server. client-java's calls have no timeout, ignore interrupts and do not retry
+ * 429, so each call runs on a helper thread while its caller waits for it with a deadline.
+ */
+final class Transport implements AutoCloseable {
+  /** More than a page of the largest objects that etcd takes. */
+  static final long MAX_BODY = 256L << 20;
+
+  private static final long MAX_ERROR_BODY = 1L << 20;
+  private static final Pattern HEADER_VALUE = Pattern.compile("[ -~]*");
+
+  /** Reads a successful response, on the helper thread. It must close it, or hand it on. */
+  interface Reader<R> {
+    R read(Call call, Response response) throws IOException;
+  }
+
+  private final Endpoint endpoint;
+  private final ConnectionPool connections = new ConnectionPool(16, 60, SECONDS);
+  private final ExecutorService helpers =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          2,
+          SECONDS,
+          new SynchronousQueue<>(),
+          new ThreadFactoryBuilder().setNameFormat("rtb-cluster-%d").setDaemon(true).build());
+  private @Nullable OkHttpClient client;
+  private String clientCertificate = "";
+
+  Transport(Endpoint endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  Endpoint endpoint() {
+    return endpoint;
+  }
+
+  HttpUrl.Builder url(String apiVersion) {
+    return endpoint
+        .server()
+        .newBuilder()
+        .addPathSegment(apiVersion.contains("/") ? "apis" : "api")
+        .addPathSegments(apiVersion);
+  }
+
+  JsonObject json(Request request, Budget budget) {
+    return send(
+        request,
+        budget,
+        (call, response) -> {
+          try (response) {
+            BufferedSource body = response.body().source();
+            JsonObject parsed = body.request(MAX_BODY) ? null : Json.parse(body.readByteArray());
+            if (parsed == null) {
+              throw failure(request, "InvalidResponse", "the answer is not a Kubernetes object");
+            }
+            return parsed;
+          }
+        });
+  }
+
+  <R> R send(Request request, Budget budget, Reader<R> reader) {
+    var exchange = new Exchange<>(request, budget.callEnd(), reader);
+    if (Thread.currentThread().isInterrupted()) {
+      throw failure(request, "Interrupted", "interrupted");
+    }
+    if (exchange.remaining() <= 0) {
+      throw failure(request, "Timeout", "the deadline had already passed");
+    }
+    Future<R> result;
+    try {
+      result = helpers.submit(exchange::run);
+    } catch (RejectedExecutionException e) {
+      throw failure(request, "Closed", "the Cluster is closed");
+    }
+    long allowed = exchange.remaining();
+    try {
+      return result.get(allowed, NANOSECONDS);
+    } catch (TimeoutException e) {
+      exchange.abandon(result);
+      throw failure(request, "Timeout", "no answer in " + NANOSECONDS.toMillis(allowed) + " ms");
+    } catch (InterruptedException e) {
+      exchange.abandon(result);
+      Thread.currentThread().interrupt();
+      throw failure(request, "Interrupted", "interrupted");
+    } catch (ExecutionException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      if (cause instanceof ClusterException refusal) {
+        refusal.fillInStackTrace(); // The caller's stack says more than the helper's.
+      }
+      Throwables.throwIfUnchecked(cause);
+      throw broken(request, cause);
+    }
+  }
+
+  ClusterException broken(Request request, Throwable cause) {
+    if (helpers.isShutdown()) {
+      return failure(request, "Closed", "the Cluster is closed");
+    }
+    boolean untrusted =
+        Throwables.getCausalChain(cause).stream()
+            .anyMatch(
+                t -> t instanceof CertificateException || t instanceof SSLPeerUnverifiedException);
+    String reason =
+        untrusted
+            ? "Untrusted"
+            : cause instanceof InterruptedIOException ? "Timeout" : "Unreachable";
+    String detail = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    return ClusterException.unanswered(
+        reason, describe(request) + ": " + detail.lines().findFirst().orElse(""), cause);
+  }
+
+  static ClusterException failure(Request request, String reason, String what) {
+    return ClusterException.unanswered(reason, describe(request) + ": " + what, null);
+  }
+
+  static String describe(Request request) {
+    return request.method() + " " + request.url().encodedPath();
+  }
+
+  private synchronized OkHttpClient client(Credentials.Identity identity) {
+    if (client == null || !clientCertificate.equals(identity.certificate())) {
+      var builder =
+          endpoint
+              .trust()
+              .newClient(identity)
+              .connectionPool(connections)
+              // HTTP/2 costs a thread a connection, and one dead connection stalls every call.
+              .protocols(List.of(Protocol.HTTP_1_1))
+              .followRedirects(false)
+              .readTimeout(Duration.ZERO)
+              .writeTimeout(Duration.ZERO)
+              .proxy(endpoint.proxy());
+      client = (client == null ? builder : builder.dispatcher(client.dispatcher())).build();
+      clientCertificate = identity.certificate();
+    }
+    return client;
+  }
+
+  @Override
+  public synchronized void close() {
+    helpers.shutdownNow();
+    if (client != null) {
+      client.dispatcher().cancelAll();
+    }
+    connections.evictAll();
+  }
+
+  /** One request, with its retries. */
+  private final class Exchange<R> {
+    private final Request request;
+    private final long end;
+    private final Reader<R> reader;
+    private @Nullable Call call;
+    private boolean abandoned;
+
+    Exchange(Request request, long end, Reader<R> reader) {
+      this.request = request;
+      this.end = end;
+      this.reader = reader;
+    }
+
+    long remaining() {
+      return end - System.nanoTime();
+    }
+
+    R run() throws IOException, InterruptedException {
+      boolean reauthenticated = false;
+      while (true) {
+        Credentials.Identity identity = endpoint.credentials().current();
+        Call attempt = begin(client(identity).newCall(authorized(identity)));
+        Response response = attempt.execute();
+        if (response.isSuccessful()) {
+          return reader.read(attempt, response);
+        }
+        JsonObject status;
+        try (response) {
+          status = Json.parse(response.peekBody(MAX_ERROR_BODY).bytes());
+        }
+        Integer retryAfter = Ints.tryParse(String.valueOf(response.header("Retry-After")));
+        long pause = SECONDS.toNanos(retryAfter == null ? 1 : Math.max(retryAfter, 1));
+        if (response.code() == 401 && !reauthenticated) {
+          reauthenticated = true;
+          endpoint.credentials().forget();
+        } else if (response.code() == 429 && pause < remaining() && !isEviction()) {
+          NANOSECONDS.sleep(pause);
+        } else {
+          throw Refusals.of(
+              describe(request),
+              response.code(),
+              status == null ? new JsonObject() : status,
+              request.body() != null && request.url().pathSegments().contains("secrets"));
+        }
+      }
+    }
+
+    /** There, 429 is a disruption budget's answer, which the caller wants to hear. */
+    private boolean isEviction() {
+      return request.method().equals("POST") && request.url().encodedPath().endsWith("/eviction");
+    }
+
+    private Request authorized(Credentials.Identity identity) {
+      // The User-Agent's first part becomes the field manager of what we write.
+      var builder =
+          request
+              .newBuilder()
+              .headers(endpoint.impersonation())
+              .header("Accept", "application/json")
+              .header("User-Agent", "rtb");
+      if (!HEADER_VALUE.matcher(identity.authorization()).matches()) {
+        throw failure(request, "NoCredentials", "the token has a character that no token may have");
+      }
+      if (!identity.authorization().isEmpty()) {
+        builder.header("Authorization", identity.authorization());
+      }
+      return builder.build();
+    }
+
+    private synchronized Call begin(Call next) throws InterruptedException {
+      if (abandoned || helpers.isShutdown()) {
+        throw new InterruptedException();
+      }
+      // A watch outlives the wait for its first byte; its tag says by how much.
+      Duration streaming = Objects.requireNonNullElse(request.tag(Duration.class), Duration.ZERO);
+      if (!streaming.isZero()) {
+        next.timeout().timeout(streaming.toNanos(), NANOSECONDS);
+      }
+      call = next;
+      return next;
+    }
+
+    synchronized void abandon(Future<R> result) {
+      abandoned = true;
+      if (call != null) {
+        call.cancel();
+      }
+      result.cancel(true);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.rtb.manager;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+
+/** Named checks of one kind: readiness, liveness or warnings. */
+final class Checks {
+  private record Check(String name, Supplier<Optional<String>> problem) {
+    Optional<String> run() {
+      try {
+        return problem.get();
+      } catch (RuntimeException e) {
+        return Optional.of("the check threw " + e.getClass().getName());
+      }
+    }
+  }
+
+  private final List<Check> checks = new CopyOnWriteArrayList<>();
+
+  Component.Handle add(String name, Supplier<Optional<String>> problem) {
+    var check = new Check(name, problem);
+    checks.add(check);
+    return () -> checks.remove(check);
+  }
+
+  Map<String, String> problems() {
+    var problems = new LinkedHashMap<String, String>();
+    for (Check check : checks) {
+      check.run().ifPresent(why -> problems.merge(check.name(), why, (a, b) -> a + "; " + b));
+    }
+    return Collections.unmodifiableMap(problems);
+  }
+}
