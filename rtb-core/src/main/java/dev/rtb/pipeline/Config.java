@@ -48,6 +48,11 @@ public final class Config {
     return mutations.keySet();
   }
 
+  /** Returns the prefix of the opt-in annotations, without the slash. */
+  public String annotationPrefix() {
+    return keyPrefix.substring(0, keyPrefix.length() - 1);
+  }
+
   /** Returns a fresh view of a feature's section, for one thread; absent if it has none. */
   public Optional<Settings> settings(String feature) {
     return Optional.ofNullable(sections.get(feature))

@@ -1,0 +1,132 @@
+package dev.rtb.manager;
+
+import dev.rtb.cluster.Cluster;
+import dev.rtb.pipeline.ClusterView;
+import dev.rtb.pipeline.Outcome;
+import dev.rtb.pipeline.Pipeline;
+import dev.rtb.pipeline.PodRequest;
+import io.kubernetes.client.openapi.models.V1Namespace;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Pipeline} fed from a cluster. The webhook, the housekeeper and an audit all go through
+ * it, so they judge a Pod alike. Thread-safe.
+ *
+ * <p>It needs the RBAC verb get on {@code namespaces}, and when attached also list and watch.
+ */
+public final class LivePipeline {
+  private static final Duration RELOAD_PERIOD = Duration.ofSeconds(1);
+
+  private final Pipeline pipeline;
+  private final Cluster cluster;
+  private final Discovery discovery;
+  private final Component.@Nullable Informer<V1Namespace> informer;
+
+  /** Stands in for the informer where there is none. */
+  private final Map<String, V1Namespace> readOnce = new ConcurrentHashMap<>();
+
+  private LivePipeline(
+      Pipeline pipeline,
+      Cluster cluster,
+      Discovery discovery,
+      Component.@Nullable Informer<V1Namespace> informer) {
+    this.pipeline = pipeline;
+    this.cluster = cluster;
+    this.discovery = discovery;
+    this.informer = informer;
+  }
+
+  /**
+   * Keeps a pipeline current for as long as a component runs. It caches namespaces and discovery,
+   * holds readiness until the namespaces are in, and looks for a changed config every second. A
+   * config source that is a {@link Component}, such as {@link ConfigMapSource}, is started too.
+   */
+  public static LivePipeline attach(Component.Context context, Pipeline pipeline) {
+    if (pipeline.source() instanceof Component source) {
+      context.add(source);
+    }
+    context.every("config-reload", RELOAD_PERIOD, pipeline::reload);
+    context.gauge("rtb.config.valid", () -> pipeline.problems().isEmpty() ? 1 : 0);
+    // The problems may quote the config, and probes are served to anyone.
+    context.warning(
+        "config",
+        () ->
+            pipeline.problems().isEmpty()
+                ? Optional.empty()
+                : Optional.of("the last good config is in use; the log says why"));
+
+    Cluster cluster = context.cluster();
+    Component.Informer<V1Namespace> informer = context.informer(cluster.api(V1Namespace.class));
+    context.readiness(
+        "namespaces", () -> informer.hasSynced() ? Optional.empty() : Optional.of("not synced"));
+    return new LivePipeline(pipeline, cluster, Discovery.refreshed(context), informer);
+  }
+
+  /** Feeds a pipeline for one short job, without a Manager. Each fact is read once, when needed. */
+  public static LivePipeline once(Cluster cluster, Pipeline pipeline) {
+    return new LivePipeline(pipeline, cluster, Discovery.once(), null);
+  }
+
+  /** Tells whether the namespace cache is filled. Before that, each namespace is read live. */
+  public boolean ready() {
+    return informer == null || informer.hasSynced();
+  }
+
+  /**
+   * Runs the pipeline on one Pod.
+   *
+   * @param timeout how long live reads may take in all, when a cache misses; a read that fails or
+   *     runs out of time fails the features that depend on it
+   */
+  public Outcome apply(PodRequest request, Duration timeout) {
+    return pipeline.apply(request, new View(timeout));
+  }
+
+  /** As {@link #apply(PodRequest, Duration)}, with the hook that {@link Pipeline} describes. */
+  public Outcome apply(PodRequest request, Duration timeout, Consumer<String> beforeFeature) {
+    return pipeline.apply(request, new View(timeout), beforeFeature);
+  }
+
+  private final class View implements ClusterView {
+    private final long deadline;
+
+    View(Duration timeout) {
+      deadline = System.nanoTime() + timeout.toNanos();
+    }
+
+    @Override
+    public ClusterView.Namespace namespace(String name) {
+      V1Namespace namespace =
+          informer == null
+              ? readOnce.computeIfAbsent(name, this::read)
+              : informer.get(name).orElseGet(() -> read(name));
+      V1ObjectMeta metadata = Objects.requireNonNull(namespace.getMetadata());
+      return new ClusterView.Namespace(
+          Objects.requireNonNullElse(metadata.getLabels(), Map.of()),
+          Objects.requireNonNullElse(metadata.getAnnotations(), Map.of()));
+    }
+
+    @Override
+    public boolean serves(String group, String resource) {
+      return discovery.serves(group, resource, this::bounded);
+    }
+
+    private V1Namespace read(String name) {
+      return bounded()
+          .api(V1Namespace.class)
+          .get(name)
+          .orElseThrow(() -> new IllegalStateException("it does not exist"));
+    }
+
+    private Cluster bounded() {
+      return cluster.withDeadline(Duration.ofNanos(Math.max(1, deadline - System.nanoTime())));
+    }
+  }
+}
