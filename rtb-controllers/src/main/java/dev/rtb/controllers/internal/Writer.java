@@ -1,0 +1,187 @@
+package dev.rtb.controllers.internal;
+
+import com.google.gson.JsonObject;
+import dev.rtb.cluster.Api;
+import dev.rtb.cluster.Cluster;
+import dev.rtb.cluster.ClusterException;
+import io.kubernetes.client.openapi.models.V1Namespace;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Makes a Secret or ConfigMap so, for every controller. It needs the verbs get, create, update and
+ * delete, and throws {@link ClusterException}.
+ *
+ * <p>The caller's predicate says whether an object is ours. It is asked about the very version that
+ * would be replaced or deleted, and again if that version changes under us.
+ */
+public final class Writer {
+  private static final int ATTEMPTS = 5;
+
+  /** What was done, or in a dry run would have been. */
+  public enum Action {
+    CREATED,
+    UPDATED,
+    /** Deleted and created, as its type changed or it was immutable. */
+    RECREATED,
+    DELETED,
+    /** It was already right, or already absent. */
+    UNCHANGED,
+    /** The predicate refused it, so it was left alone. */
+    NOT_OURS
+  }
+
+  /**
+   * The outcome of {@link #apply}.
+   *
+   * @param differingKeys the sorted names of the data keys that were missing, extra or different
+   */
+  public record Result(Action action, List<String> differingKeys) {}
+
+  private final Cluster cluster;
+  private final boolean dryRun;
+
+  /** In a dry run it only reads, so it needs no right to write. */
+  public Writer(Cluster cluster, boolean dryRun) {
+    this.cluster = cluster;
+    this.dryRun = dryRun;
+  }
+
+  /** Reads an object from the API server. */
+  public Optional<Stored> read(Kind kind, String namespace, String name) {
+    return kind.raw(cluster).in(namespace).get(name).map(json -> Stored.of(kind, json));
+  }
+
+  /** Lists lazily the objects of a namespace that match a label selector. It needs list. */
+  public Stream<Stored> list(Kind kind, String namespace, String labelSelector) {
+    return kind.raw(cluster).in(namespace).labels(labelSelector).stream()
+        .map(json -> Stored.of(kind, json));
+  }
+
+  /** Creates or corrects the object, and writes nothing if it is right. */
+  public Result apply(Desired desired, Predicate<Stored> ours) {
+    return retrying(() -> applyOnce(desired, ours));
+  }
+
+  /** As {@link #apply}, but creates the namespace if the object cannot be created without it. */
+  public Result applyCreatingNamespace(Desired desired, Predicate<Stored> ours) {
+    try {
+      return apply(desired, ours);
+    } catch (ClusterException e) {
+      if (e.code() != 404) {
+        throw e;
+      }
+      createNamespace(desired.namespace());
+      return apply(desired, ours);
+    }
+  }
+
+  private Result applyOnce(Desired desired, Predicate<Stored> ours) {
+    Content content = desired.content();
+    Api<JsonObject> api = content.kind().raw(cluster).in(desired.namespace());
+    JsonObject json = api.get(desired.name()).orElse(null);
+    if (json == null) {
+      if (!dryRun) {
+        api.create(desired.toNew());
+      }
+      var nothing = new Content(content.kind(), "", Map.of(), Map.of());
+      return new Result(Action.CREATED, content.differingKeys(nothing));
+    }
+    Stored stored = Stored.of(content.kind(), json);
+    List<String> keys = content.differingKeys(stored.content());
+    if (!ours.test(stored)) {
+      return new Result(Action.NOT_OURS, keys);
+    }
+    if (desired.isMetBy(stored)) {
+      return new Result(Action.UNCHANGED, keys);
+    }
+    boolean recreate =
+        !content.type().equals(stored.content().type()) || (stored.immutable() && !keys.isEmpty());
+    if (!dryRun) {
+      JsonObject edited = desired.onto(json, stored);
+      if (recreate) {
+        recreate(api, stored, Desired.reborn(edited));
+      } else {
+        api.replace(edited);
+      }
+    }
+    return new Result(recreate ? Action.RECREATED : Action.UPDATED, keys);
+  }
+
+  private static void recreate(Api<JsonObject> api, Stored old, JsonObject successor) {
+    try {
+      // The old object must not go if its successor would be refused.
+      api.dryRun(true).create(successor);
+    } catch (ClusterException e) {
+      // The server validates before it sees that the name, or the quota's last place, is taken.
+      if (e.code() != 409 && !String.valueOf(e.getMessage()).contains("exceeded quota")) {
+        throw e;
+      }
+    }
+    api.delete(old.name(), old.uid(), old.resourceVersion());
+    api.create(successor);
+  }
+
+  /** Deletes the object if it is ours, and returns DELETED, UNCHANGED or NOT_OURS. */
+  public Action delete(Kind kind, String namespace, String name, Predicate<Stored> ours) {
+    return retrying(
+        () -> {
+          Stored stored = read(kind, namespace, name).orElse(null);
+          if (stored == null) {
+            return Action.UNCHANGED;
+          }
+          if (!ours.test(stored)) {
+            return Action.NOT_OURS;
+          }
+          return dryRun
+                  || kind.raw(cluster)
+                      .in(namespace)
+                      .delete(name, stored.uid(), stored.resourceVersion())
+              ? Action.DELETED
+              : Action.UNCHANGED;
+        });
+  }
+
+  /** Creates the namespace unless it exists, and returns whether it was missing. */
+  public boolean ensureNamespace(String name) {
+    if (cluster.api(V1Namespace.class).get(name).isPresent()) {
+      return false;
+    }
+    createNamespace(name);
+    return true;
+  }
+
+  private void createNamespace(String name) {
+    if (dryRun) {
+      return;
+    }
+    try {
+      cluster
+          .api(V1Namespace.class)
+          .create(new V1Namespace().metadata(new V1ObjectMeta().name(name)));
+    } catch (ClusterException e) {
+      if (e.code() != 409) {
+        throw e;
+      }
+    }
+  }
+
+  /** Another writer got in between our read and our write: read again, and decide again. */
+  private static <T> T retrying(Supplier<T> attempt) {
+    for (int tried = 1; ; tried++) {
+      try {
+        return attempt.get();
+      } catch (ClusterException e) {
+        // A 404 may be an object deleted since the read, or a missing namespace, which stays so.
+        if (tried >= (e.code() == 409 ? ATTEMPTS : e.code() == 404 ? 2 : 1)) {
+          throw e;
+        }
+      }
+    }
+  }
+}
