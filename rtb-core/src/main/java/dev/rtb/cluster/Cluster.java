@@ -3,6 +3,7 @@ package dev.rtb.cluster;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import io.kubernetes.client.common.KubernetesObject;
+import io.kubernetes.client.openapi.models.V1OwnerReference;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -112,6 +113,37 @@ public final class Cluster implements AutoCloseable {
       }
     }
     return false;
+  }
+
+  /**
+   * Looks an object up by its kind, to own another. It needs the RBAC verb get on that resource.
+   *
+   * @param namespace the dependent's namespace, where a namespaced owner must be; empty if the
+   *     dependent is cluster-scoped
+   * @return empty if the object is absent or being deleted: a dependent would be collected at once
+   * @throws ClusterException with reason {@code UnusableOwner} if the kind is not served, or is
+   *     namespaced while the dependent is not
+   */
+  public Optional<V1OwnerReference> ownerReference(
+      String apiVersion, String kind, String namespace, String name) {
+    String what = apiVersion + " " + kind;
+    JsonElement resource =
+        Json.array(discover(transport.url(apiVersion)), "resources").asList().stream()
+            .filter(r -> Json.text(r, "kind").equals(kind) && !Json.text(r, "name").contains("/"))
+            .findFirst()
+            .orElseThrow(
+                () -> ClusterException.unanswered("UnusableOwner", what + " is not served", null));
+    Api<JsonObject> api = api(JsonObject.class, apiVersion, Json.text(resource, "name"));
+    boolean namespaced = Json.text(resource, "namespaced").equals("true");
+    if (namespaced && namespace.isEmpty()) {
+      throw ClusterException.unanswered(
+          "UnusableOwner", what + " is namespaced, and cannot own a cluster-scoped object", null);
+    }
+    return (namespaced ? api.in(namespace) : api)
+        .get(name)
+        .filter(owner -> Json.text(owner, "metadata", "deletionTimestamp").isEmpty())
+        .map(owner -> Json.text(owner, "metadata", "uid"))
+        .map(uid -> new V1OwnerReference().apiVersion(apiVersion).kind(kind).name(name).uid(uid));
   }
 
   private List<String> versions(String group) {

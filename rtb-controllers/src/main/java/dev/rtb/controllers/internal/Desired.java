@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * owners stay.
  *
  * @param ledger see {@link #withLedger}; empty for none
+ * @param stamps see {@link #withStamps}
  */
 public record Desired(
     String namespace,
@@ -25,7 +26,8 @@ public record Desired(
     Map<String, String> labels,
     Map<String, String> annotations,
     @Nullable V1OwnerReference owner,
-    String ledger) {
+    String ledger,
+    Map<String, String> stamps) {
 
   /** Returns an object with no owner reference and no ledger. */
   public static Desired of(
@@ -35,12 +37,12 @@ public record Desired(
       Map<String, String> labels,
       Map<String, String> annotations) {
     return new Desired(
-        namespace, name, content, Map.copyOf(labels), Map.copyOf(annotations), null, "");
+        namespace, name, content, Map.copyOf(labels), Map.copyOf(annotations), null, "", Map.of());
   }
 
   /** Adds an owner reference, in place of any earlier one of the same kind and name. */
   public Desired withOwner(@Nullable V1OwnerReference reference) {
-    return new Desired(namespace, name, content, labels, annotations, reference, ledger);
+    return new Desired(namespace, name, content, labels, annotations, reference, ledger, stamps);
   }
 
   /**
@@ -51,7 +53,12 @@ public record Desired(
     var all = new HashMap<>(annotations);
     all.put(prefix + "/labels", String.join(",", new TreeSet<>(labels.keySet())));
     all.put(prefix + "/annotations", String.join(",", new TreeSet<>(annotations.keySet())));
-    return new Desired(namespace, name, content, labels, all, owner, prefix);
+    return new Desired(namespace, name, content, labels, all, owner, prefix, stamps);
+  }
+
+  /** Adds annotations that go with every write, but are no reason for one. */
+  public Desired withStamps(Map<String, String> written) {
+    return new Desired(namespace, name, content, labels, annotations, owner, ledger, written);
   }
 
   /** Returns whether the object needs no write. */
@@ -98,7 +105,9 @@ public record Desired(
       JsonObject object, Map<String, String> allLabels, Map<String, String> allAnnotations) {
     JsonObject metadata = object.getAsJsonObject("metadata");
     put(metadata, "labels", allLabels);
-    put(metadata, "annotations", allAnnotations);
+    var stamped = new HashMap<>(allAnnotations);
+    stamped.putAll(stamps);
+    put(metadata, "annotations", stamped);
     put(object, "data", content.data());
     put(object, "binaryData", content.binaryData());
     if (content.kind() == Kind.SECRET) {

@@ -63,6 +63,12 @@ public final class Writer {
         .map(json -> Stored.of(kind, json));
   }
 
+  /** Lists lazily the objects of one name in all namespaces. It needs list. */
+  public Stream<Stored> listNamed(Kind kind, String name) {
+    return kind.raw(cluster).fields("metadata.name=" + name).stream()
+        .map(json -> Stored.of(kind, json));
+  }
+
   /** Creates or corrects the object, and writes nothing if it is right. */
   public Result apply(Desired desired, Predicate<Stored> ours) {
     return retrying(() -> applyOnce(desired, ours));
@@ -111,6 +117,13 @@ public final class Writer {
       }
     }
     return new Result(recreate ? Action.RECREATED : Action.UPDATED, keys);
+  }
+
+  /** Throws if the API server would refuse to create the object; stores nothing. */
+  public void checkCreate(Desired desired) {
+    if (!dryRun) {
+      desired.content().kind().raw(cluster).dryRun(true).create(desired.toNew());
+    }
   }
 
   private static void recreate(Api<JsonObject> api, Stored old, JsonObject successor) {

@@ -1,0 +1,490 @@
+package dev.rtb.copier;
+
+import dev.rtb.controllers.internal.Kind;
+import dev.rtb.manager.Component;
+import io.kubernetes.client.openapi.models.V1Namespace;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies Secrets and ConfigMaps from one namespace into others, and keeps the copies right. Add it
+ * to a Manager: every replica keeps its caches and answers {@link #ensure}, and the leader does the
+ * rest. It is thread-safe, and never affects readiness.
+ *
+ * <p>A copier's sources are a group: while one is missing or lacks a required key, none is copied.
+ * Its copies carry the label {@code copier.rtb.dev/name=NAME}. An object without that label is
+ * never changed or deleted unless it is adopted, and a source never is.
+ *
+ * <p>RBAC, on the kinds that it copies: get, create, update and delete. Unless it polls, also list
+ * and watch on them, get, list and watch on {@code namespaces}, and create on {@code events}. With
+ * an owner, get on that.
+ */
+public final class Copier implements Component {
+  /**
+   * A write to a copy.
+   *
+   * @param action what was done
+   * @param kind {@code Secret} or {@code ConfigMap}
+   * @param namespace the copy's namespace
+   * @param name the copy's name
+   * @param dryRun whether the write was withheld
+   */
+  public record Change(Action action, String kind, String namespace, String name, boolean dryRun) {
+    /** What was done to a copy. */
+    public enum Action {
+      /** It was missing. */
+      CREATED,
+      /** It differed, or was adopted. */
+      UPDATED,
+      /** It was deleted and created, as its type changed or it was immutable. */
+      RECREATED,
+      /** It is no longer wanted. */
+      DELETED
+    }
+  }
+
+  /**
+   * A snapshot of a copier. Only the leader knows the source's problem and the targets.
+   *
+   * @param synced whether it is running, with its caches filled if it has any
+   * @param sourceProblem why there is nothing to copy
+   * @param targets the outcome of the latest visit to each target, by namespace
+   */
+  public record Status(
+      boolean synced, Optional<String> sourceProblem, Map<String, Delivery> targets) {}
+
+  private final Plan plan;
+  private volatile @Nullable Context context;
+  private volatile boolean running;
+  private volatile @Nullable Watches watches;
+  private volatile @Nullable Leader leader;
+
+  private Copier(Plan plan) {
+    this.plan = plan;
+  }
+
+  /**
+   * Returns a builder. Its methods throw {@link IllegalArgumentException} for a name or selector
+   * that Kubernetes would refuse.
+   *
+   * @param name the copier's identity, which must be unique in the cluster: a later copier of this
+   *     name takes over its copies
+   */
+  public static Builder builder(String name) {
+    return new Builder(Names.COPIER.check(name));
+  }
+
+  @Override
+  public String name() {
+    return "copier-" + plan.name();
+  }
+
+  @Override
+  public void start(Context own) {
+    watches = plan.poll().isPresent() ? null : new Watches(plan, own);
+    context = own;
+    running = true;
+    own.onStop(
+        () -> {
+          running = false;
+          watches = null;
+        });
+    own.whileLeader(
+        term -> {
+          var current = new Leader(plan, term);
+          term.onStop(() -> leader = null);
+          leader = current;
+          current.start();
+        });
+  }
+
+  /**
+   * Makes sure, on any replica, that the copies exist in a target namespace; with {@link
+   * Builder#onDemand}, this makes it one. It does no I/O if its cache has them, and otherwise
+   * creates them on the calling thread. It does not throw for a failure, but says why in the
+   * result. It goes on working, without a cache, after the copier has been stopped for a successor.
+   *
+   * @param timeout the limit for all of its calls together
+   */
+  public Delivery ensure(String namespace, Duration timeout) {
+    Context own = context;
+    if (own == null) {
+      return new Delivery(namespace, Delivery.State.FAILED, name() + " has not started");
+    }
+    Delivery delivery = ensure(own, watches, namespace, timeout);
+    String state = delivery.state().name().toLowerCase(Locale.ROOT);
+    own.meters().counter("rtb.copier.ensures", "copier", plan.name(), "state", state).increment();
+    return delivery;
+  }
+
+  private Delivery ensure(
+      Context own, @Nullable Watches caches, String namespace, Duration timeout) {
+    List<Item> items = plan.itemsFor(namespace);
+    if (caches != null
+        && !items.isEmpty()
+        && items.stream().allMatch(item -> caches.ownCopy(item, namespace).isPresent())) {
+      return new Delivery(namespace, Delivery.State.PRESENT, "");
+    }
+    if (!Names.NAMESPACE.accepts(namespace)) {
+      return new Delivery(namespace, Delivery.State.NOT_A_TARGET, "not a valid namespace name");
+    }
+    var courier =
+        new Courier(plan, own.cluster().withDeadline(timeout), own.meters(), caches, namespace);
+    try {
+      return courier.ensure();
+    } catch (RuntimeException e) {
+      return courier.failed(e);
+    }
+  }
+
+  /**
+   * Has the leader look at every namespace again, as when a target predicate has changed its mind.
+   * It returns at once, and does nothing on other replicas.
+   */
+  public void resync() {
+    Leader current = leader;
+    if (current != null) {
+      current.resync();
+    }
+  }
+
+  /** Returns how things stand now. */
+  public Status status() {
+    Watches caches = watches;
+    Leader current = leader;
+    return new Status(
+        running && (caches == null || caches.haveSynced()),
+        current == null ? Optional.empty() : current.sourceProblem(),
+        current == null
+            ? Map.of()
+            : Collections.unmodifiableMap(new TreeMap<>(current.deliveries())));
+  }
+
+  /** How one copy differs from its source. Keys are named as the source names them. */
+  public static final class Copy {
+    private final List<String> selected = new ArrayList<>();
+    private final List<String> required = new ArrayList<>();
+    private final Map<String, String> renamed = new HashMap<>();
+    private String name;
+
+    private Copy(String name) {
+      this.name = name;
+    }
+
+    /** Names the copy. The default is the source's name. */
+    public Copy as(String copyName) {
+      name = Names.OBJECT.check(copyName);
+      return this;
+    }
+
+    /**
+     * Copies only these keys, and the renamed ones. The default is all. A Secret that loses a key
+     * which its type needs becomes {@code Opaque}.
+     */
+    public Copy keys(String... keys) {
+      if (keys.length == 0) {
+        throw new IllegalArgumentException("keys() needs a key; leave it out to copy them all");
+      }
+      selected.addAll(Names.DATA_KEY.checkAll(keys));
+      return this;
+    }
+
+    /** Copies a key under another name, in place of any key that has that name. */
+    public Copy renameKey(String from, String to) {
+      if (renamed.containsKey(from) || renamed.containsValue(to)) {
+        throw new IllegalArgumentException("renaming " + from + " to " + to + " repeats a key");
+      }
+      renamed.put(Names.DATA_KEY.check(from), Names.DATA_KEY.check(to));
+      return this;
+    }
+
+    /** Counts the source as missing unless these keys are present and not empty. */
+    public Copy require(String... keys) {
+      required.addAll(Names.DATA_KEY.checkAll(keys));
+      return this;
+    }
+  }
+
+  /** Builds a {@link Copier}. Targets add up, and there is no default target. */
+  public static final class Builder {
+    private final String name;
+    private final ImmutablePlan.Builder plan = ImmutablePlan.builder();
+    private final List<String> names = new ArrayList<>();
+    private final List<String> exclusions = new ArrayList<>();
+    private final List<Predicate<V1Namespace>> predicates = new ArrayList<>();
+    private final List<Predicate<V1Namespace>> limits = new ArrayList<>();
+    private final List<String> copiedLabels = new ArrayList<>();
+    private final List<String> copiedAnnotations = new ArrayList<>();
+    private final Map<String, String> labels = new LinkedHashMap<>();
+    private final Map<String, String> annotations = new LinkedHashMap<>();
+    private @Nullable String sourceNamespace;
+    private boolean onDemand;
+
+    private Builder(String name) {
+      this.name = name;
+    }
+
+    /** Sets the namespace of the sources. Required. */
+    public Builder fromNamespace(String namespace) {
+      sourceNamespace = Names.NAMESPACE.check(namespace);
+      return this;
+    }
+
+    /** Adds a Secret to copy whole. */
+    public Builder secret(String source) {
+      return secret(source, copy -> {});
+    }
+
+    /** Adds a Secret to copy, with another name or other keys. */
+    public Builder secret(String source, Consumer<Copy> options) {
+      return item(Kind.SECRET, source, options);
+    }
+
+    /** Adds a ConfigMap to copy whole, {@code binaryData} included. */
+    public Builder configMap(String source) {
+      return configMap(source, copy -> {});
+    }
+
+    /** Adds a ConfigMap to copy, with another name or other keys. */
+    public Builder configMap(String source, Consumer<Copy> options) {
+      return item(Kind.CONFIG_MAP, source, options);
+    }
+
+    private Builder item(Kind kind, String source, Consumer<Copy> options) {
+      var copy = new Copy(Names.OBJECT.check(source));
+      options.accept(copy);
+      plan.addItems(
+          new Item(
+              kind,
+              source,
+              copy.name,
+              Set.copyOf(copy.selected),
+              Map.copyOf(copy.renamed),
+              List.copyOf(copy.required)));
+      return this;
+    }
+
+    /** Adds one target by its name. */
+    public Builder toNamespace(String namespace) {
+      return toNamespaces(Names.NAMESPACE.check(namespace));
+    }
+
+    /** Adds targets by name or glob, such as {@code team-*}, or {@code *} for all. */
+    public Builder toNamespaces(String... namesOrGlobs) {
+      names.addAll(Names.NAMESPACE_GLOB.checkAll(namesOrGlobs));
+      return this;
+    }
+
+    /** Adds the namespaces that match a label selector, such as {@code tier in (a,b)}. */
+    public Builder toNamespacesLabelled(String selector) {
+      if (selector.isBlank()) {
+        throw new IllegalArgumentException(
+            "the selector is empty; for all, use toNamespaces(\"*\")");
+      }
+      return toNamespacesMatching(Targets.labelled(selector));
+    }
+
+    /**
+     * Adds the namespaces that a predicate accepts. It must be quick and thread-safe, and is asked
+     * when a namespace changes, at each sweep and on {@link Copier#resync}. If it throws, that
+     * namespace is left as it is and tried again.
+     */
+    public Builder toNamespacesMatching(Predicate<V1Namespace> predicate) {
+      predicates.add(Objects.requireNonNull(predicate, "predicate"));
+      return this;
+    }
+
+    /**
+     * Adds the namespaces for which {@link Copier#ensure} is called. A copy is itself the record of
+     * demand, across restarts too: only {@link #except} and {@link #onlyLabelled} remove it.
+     */
+    public Builder onDemand() {
+      onDemand = true;
+      return this;
+    }
+
+    /** Rules namespaces out by name or glob, whatever makes them targets. */
+    public Builder except(String... namesOrGlobs) {
+      exclusions.addAll(Names.NAMESPACE_GLOB.checkAll(namesOrGlobs));
+      return this;
+    }
+
+    /** Rules out the namespaces that fail a label selector. An empty one rules out none. */
+    public Builder onlyLabelled(String selector) {
+      limits.add(Targets.labelled(selector));
+      return this;
+    }
+
+    /** Copies the source's labels whose keys match these names or globs. The default is none. */
+    public Builder copyLabels(String... keysOrGlobs) {
+      copiedLabels.addAll(List.of(keysOrGlobs));
+      return this;
+    }
+
+    /** As {@link #copyLabels}, for annotations. kubectl's last-applied one is never copied. */
+    public Builder copyAnnotations(String... keysOrGlobs) {
+      copiedAnnotations.addAll(List.of(keysOrGlobs));
+      return this;
+    }
+
+    /** Puts a label on every copy. */
+    public Builder label(String key, String value) {
+      labels.put(Names.KEY.check(key), Names.LABEL_VALUE.check(value));
+      return this;
+    }
+
+    /** Puts an annotation on every copy. */
+    public Builder annotation(String key, String value) {
+      annotations.put(Names.KEY.check(key), Objects.requireNonNull(value, "value"));
+      return this;
+    }
+
+    /**
+     * Sets the prefix of the label {@code copied-from} and the annotations {@code
+     * source-namespace}, {@code source-name} and {@code source-resource-version}. The default is
+     * {@code copier.rtb.dev}.
+     */
+    public Builder trackingPrefix(String prefix) {
+      plan.trackingPrefix(Names.PREFIX.check(prefix));
+      return this;
+    }
+
+    /**
+     * Gives the copies an owner, whose deletion collects them. It is cluster-scoped, or is looked
+     * up in each target namespace. Nothing is copied where it is absent.
+     */
+    public Builder owner(String apiVersion, String kind, String ownerName) {
+      if (!apiVersion.matches("([a-z0-9][a-z0-9.-]*/)?[a-z0-9]+")
+          || !kind.matches("[A-Z]\\w*")
+          || !ownerName.matches("[^/\\s]+")) {
+        throw new IllegalArgumentException(
+            "\"%s/%s/%s\" is not an owner such as apps/v1/Deployment/web"
+                .formatted(apiVersion, kind, ownerName));
+      }
+      plan.owner(new Plan.Owner(apiVersion, kind, ownerName));
+      return this;
+    }
+
+    /**
+     * Takes over an object in a copy's place if this field manager wrote it and no copier owns it.
+     */
+    public Builder adoptManagedBy(String fieldManager) {
+      Objects.requireNonNull(fieldManager, "fieldManager");
+      plan.addAdoptions(object -> object.fieldManagers().contains(fieldManager));
+      return this;
+    }
+
+    /** Takes over an object in a copy's place if it matches the selector and no copier owns it. */
+    public Builder adoptLabelled(String selector) {
+      if (selector.isBlank()) {
+        throw new IllegalArgumentException("an empty selector would adopt every user's object");
+      }
+      Predicate<Map<String, String>> matches = Selector.parse(selector);
+      plan.addAdoptions(object -> matches.test(object.labels()));
+      return this;
+    }
+
+    /**
+     * With true, copies stay when their source is deleted, loses a required key, or is no longer
+     * one of this copier's. The default is to delete them.
+     */
+    public Builder keepCopies(boolean keep) {
+      plan.keepCopies(keep);
+      return this;
+    }
+
+    /**
+     * Reads the sources and the copies at this interval instead of watching. It then takes named
+     * targets only, sends no Events, and cannot find the copies in a target that was dropped.
+     */
+    public Builder poll(Duration interval) {
+      plan.poll(positive("poll", interval));
+      return this;
+    }
+
+    /**
+     * Sets how often a watching copier checks every namespace anyway. The default is 10 minutes.
+     */
+    public Builder sweep(Duration interval) {
+      plan.sweep(positive("sweep", interval));
+      return this;
+    }
+
+    private static Duration positive(String setting, Duration interval) {
+      if (interval.isNegative() || interval.isZero()) {
+        throw new IllegalArgumentException(setting + " needs a positive interval, not " + interval);
+      }
+      return interval;
+    }
+
+    /** Sets how many namespaces are written at a time. The default is 8. */
+    public Builder workers(int workers) {
+      if (workers < 1) {
+        throw new IllegalArgumentException("workers must be at least 1, not " + workers);
+      }
+      plan.workers(workers);
+      return this;
+    }
+
+    /** With true, it only reads, and reports what it would write at each look. */
+    public Builder dryRun(boolean dryRun) {
+      plan.dryRun(dryRun);
+      return this;
+    }
+
+    /**
+     * Adds a callback for each write, run afterwards on the thread that made it. It must be quick
+     * and thread-safe. What it throws is logged.
+     */
+    public Builder onChange(Consumer<Change> callback) {
+      plan.addListeners(callback);
+      return this;
+    }
+
+    /**
+     * Returns the copier, not yet started.
+     *
+     * @throws IllegalStateException if something is missing or contradictory, naming the fix
+     */
+    public Copier build() {
+      if (sourceNamespace == null) {
+        throw new IllegalStateException("Copier " + name + " needs fromNamespace(...)");
+      }
+      if (names.isEmpty() && predicates.isEmpty() && !onDemand) {
+        throw new IllegalStateException(
+            "Copier "
+                + name
+                + " has no target; call toNamespace(...), toNamespaces(...) or onDemand()");
+      }
+      var targets =
+          new Targets(
+              new Globs(names),
+              List.copyOf(predicates),
+              onDemand,
+              new Globs(exclusions),
+              List.copyOf(limits));
+      return new Copier(
+          plan.name(name)
+              .sourceNamespace(sourceNamespace)
+              .targets(targets)
+              .copiedLabels(new Globs(copiedLabels))
+              .copiedAnnotations(new Globs(copiedAnnotations))
+              .labels(labels)
+              .annotations(annotations)
+              .build());
+    }
+  }
+}

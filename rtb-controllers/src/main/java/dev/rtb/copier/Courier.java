@@ -1,0 +1,224 @@
+package dev.rtb.copier;
+
+import dev.rtb.cluster.Cluster;
+import dev.rtb.cluster.ClusterException;
+import dev.rtb.controllers.internal.Desired;
+import dev.rtb.controllers.internal.Kind;
+import dev.rtb.controllers.internal.Stored;
+import dev.rtb.controllers.internal.Writer;
+import dev.rtb.copier.Delivery.State;
+import io.kubernetes.client.openapi.models.V1Namespace;
+import io.kubernetes.client.openapi.models.V1OwnerReference;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One visit to one namespace: it makes the copies so, and remembers what it met. */
+final class Courier {
+  private static final Logger log = LoggerFactory.getLogger(Copier.class);
+
+  private final Plan plan;
+  private final Cluster cluster;
+  private final MeterRegistry meters;
+  private final @Nullable Watches watches;
+  private final String namespace;
+  private final Writer writer;
+  private final List<String> withheld = new ArrayList<>();
+  private @Nullable Stored obstacle;
+
+  Courier(
+      Plan plan,
+      Cluster cluster,
+      MeterRegistry meters,
+      @Nullable Watches watches,
+      String namespace) {
+    this.plan = plan;
+    this.cluster = cluster;
+    this.meters = meters;
+    this.watches = watches;
+    this.namespace = namespace;
+    this.writer = new Writer(cluster, plan.dryRun());
+  }
+
+  static Sources readSources(Plan plan, Cluster cluster) {
+    var reader = new Writer(cluster, true);
+    return Sources.read(
+        plan, item -> reader.read(item.kind(), plan.sourceNamespace(), item.name()));
+  }
+
+  /** Returns the foreign object that caused a conflict. */
+  Optional<Stored> obstacle() {
+    return Optional.ofNullable(obstacle);
+  }
+
+  /** Creates what is missing, for a caller that is waiting. Keeping in step is the leader's job. */
+  Delivery ensure() {
+    Sources sources = watches == null ? null : watches.sources();
+    if (sources == null || sources.problem().isPresent()) {
+      sources = readSources(plan, cluster); // A cache's miss may be out of date.
+    }
+    if (sources.problem().isPresent()) {
+      List<Item> items = plan.itemsFor(namespace);
+      boolean kept = !items.isEmpty() && items.stream().allMatch(this::hasLiveCopy);
+      return kept ? result(State.PRESENT, "") : result(State.NO_SOURCE, sources.problem().get());
+    }
+    if (!plan.itemsFor(namespace).isEmpty() && !mayDemand()) {
+      return result(State.NOT_A_TARGET, "namespace " + namespace + " may not have a copy");
+    }
+    return deliver(sources, false);
+  }
+
+  private boolean hasLiveCopy(Item item) {
+    return writer.read(item.kind(), namespace, item.copyName()).filter(plan::owns).isPresent();
+  }
+
+  private boolean mayDemand() {
+    if (plan.targets().areAllNamed()) {
+      return plan.targets().named().contains(namespace);
+    }
+    Optional<V1Namespace> cached =
+        watches == null || watches.namespaces.isStale()
+            ? Optional.empty()
+            : watches.namespaces.get(namespace);
+    return cached.filter(known -> plan.targets().include(known, true)).isPresent()
+        || liveNamespace().filter(live -> plan.targets().include(live, true)).isPresent();
+  }
+
+  Optional<V1Namespace> liveNamespace() {
+    return cluster.api(V1Namespace.class).get(namespace);
+  }
+
+  /** Writes the copies. Without {@code correct}, one that exists is left as it is. */
+  Delivery deliver(Sources sources, boolean correct) {
+    List<Item> items = plan.itemsFor(namespace);
+    V1OwnerReference reference = null;
+    if (plan.owner().isPresent() && !items.isEmpty()) {
+      Plan.Owner owner = plan.owner().get();
+      reference =
+          cluster
+              .ownerReference(owner.apiVersion(), owner.kind(), namespace, owner.name())
+              .orElse(null);
+      if (reference == null) {
+        // Writing now would start a tug of war with the garbage collector.
+        return result(
+            State.WAITING, "the owner " + owner.kind() + " " + owner.name() + " is absent");
+      }
+    }
+    var pending = new ArrayList<Desired>();
+    for (Item item : items) {
+      Desired copy = plan.copyOf(item, sources.of(item), namespace).withOwner(reference);
+      if (watches == null
+          || watches.ownCopy(item, namespace).map(Stored::of).filter(copy::isMetBy).isEmpty()) {
+        pending.add(copy);
+      }
+    }
+    for (Desired copy : items.size() > 1 ? writableAsGroup(pending) : pending) {
+      Writer.Action action =
+          writer.apply(copy, stored -> claim(stored) && (correct || !plan.owns(stored))).action();
+      report(copy.content().kind(), copy.name(), action);
+    }
+    if (obstacle != null) {
+      String holder = obstacle.labels().getOrDefault(Plan.OWNER_LABEL, plan.name());
+      String whose = holder.equals(plan.name()) ? "is not our copy" : "belongs to copier " + holder;
+      return result(State.CONFLICT, obstacle + " " + whose + ", and is left alone");
+    }
+    return settled(State.PRESENT, "");
+  }
+
+  /** Creates none of a group unless all can be. Copies in use are still kept in step. */
+  private List<Desired> writableAsGroup(List<Desired> pending) {
+    var existing = new ArrayList<Desired>();
+    var missing = new ArrayList<Desired>();
+    for (Desired copy : pending) {
+      Optional<Stored> stored = writer.read(copy.content().kind(), namespace, copy.name());
+      if (stored.isEmpty()) {
+        missing.add(copy);
+      } else if (claim(stored.get()) && !copy.isMetBy(stored.get())) {
+        existing.add(copy);
+      }
+    }
+    if (obstacle == null) {
+      missing.stream().skip(1).forEach(writer::checkCreate);
+      existing.addAll(missing);
+    }
+    return existing;
+  }
+
+  private boolean claim(Stored stored) {
+    boolean ours = plan.owns(stored) || plan.mayAdopt(stored);
+    if (!ours) {
+      obstacle = stored;
+    }
+    return ours;
+  }
+
+  void remove(Kind kind, String name) {
+    report(kind, name, writer.delete(kind, namespace, name, plan::owns));
+  }
+
+  private void report(Kind kind, String name, Writer.Action action) {
+    if (action == Writer.Action.UNCHANGED || action == Writer.Action.NOT_OURS) {
+      return;
+    }
+    String done = action.name().toLowerCase(Locale.ROOT);
+    if (plan.dryRun()) {
+      withheld.add(kind + " " + namespace + "/" + name + " would be " + done);
+    } else {
+      log.info("Copier {} {} {} {}/{}", plan.name(), done, kind, namespace, name);
+      meters.counter("rtb.copier.writes", "copier", plan.name(), "action", done).increment();
+    }
+    var change =
+        new Copier.Change(
+            Copier.Change.Action.valueOf(action.name()),
+            kind.toString(),
+            namespace,
+            name,
+            plan.dryRun());
+    for (Consumer<Copier.Change> listener : plan.listeners()) {
+      try {
+        listener.accept(change);
+      } catch (RuntimeException e) {
+        log.error("The onChange callback of copier {} failed", plan.name(), e);
+      }
+    }
+  }
+
+  /** Returns the state, unless a dry run withheld a write on the way to it. */
+  Delivery settled(State state, String reason) {
+    return withheld.isEmpty()
+        ? result(state, reason)
+        : result(State.DRY_RUN, String.join("; ", withheld));
+  }
+
+  Delivery result(State state, String reason) {
+    return new Delivery(namespace, state, reason);
+  }
+
+  Delivery terminating() {
+    return result(State.WAITING, "namespace " + namespace + " is being deleted");
+  }
+
+  Delivery noNamespace() {
+    return result(State.WAITING, "namespace " + namespace + " does not exist");
+  }
+
+  Delivery failed(RuntimeException failure) {
+    if (!(failure instanceof ClusterException e)) {
+      log.error("Copier {} failed in namespace {}", plan.name(), namespace, failure);
+      return result(State.FAILED, "unexpected " + failure.getClass().getName());
+    }
+    if (e.hasCause("NamespaceTerminating")) {
+      return terminating();
+    }
+    String message = String.valueOf(e.getMessage());
+    return e.code() == 404 && message.contains("namespaces \"")
+        ? noNamespace()
+        : result(State.FAILED, message);
+  }
+}

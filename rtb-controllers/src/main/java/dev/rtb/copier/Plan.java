@@ -1,0 +1,175 @@
+package dev.rtb.copier;
+
+import dev.rtb.controllers.internal.Desired;
+import dev.rtb.controllers.internal.Kind;
+import dev.rtb.controllers.internal.Stored;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.immutables.value.Value;
+
+/** What should exist, and what is ours. It does no I/O. */
+@Value.Immutable
+@Value.Style(jdkOnly = true, visibility = Value.Style.ImplementationVisibility.PACKAGE)
+abstract class Plan {
+  static final String DOMAIN = "copier.rtb.dev";
+
+  /** Holds the copier's name. It does not follow the tracking prefix, which may be changed. */
+  static final String OWNER_LABEL = DOMAIN + "/name";
+
+  /**
+   * Holds the copy's own namespace and name, so that a user's clone of it is not taken for ours.
+   */
+  static final String PLACE = DOMAIN + "/copy";
+
+  /** It holds the whole source, with the keys that were not selected. */
+  private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+  record Owner(String apiVersion, String kind, String name) {}
+
+  abstract String name();
+
+  abstract String sourceNamespace();
+
+  abstract List<Item> items();
+
+  abstract Targets targets();
+
+  abstract Globs copiedLabels();
+
+  abstract Globs copiedAnnotations();
+
+  abstract Map<String, String> labels();
+
+  abstract Map<String, String> annotations();
+
+  abstract Optional<Owner> owner();
+
+  abstract List<Predicate<Stored>> adoptions();
+
+  abstract List<Consumer<Copier.Change>> listeners();
+
+  abstract Optional<Duration> poll();
+
+  @Value.Default
+  String trackingPrefix() {
+    return DOMAIN;
+  }
+
+  @Value.Default
+  Duration sweep() {
+    return Duration.ofMinutes(10);
+  }
+
+  @Value.Default
+  int workers() {
+    return 8;
+  }
+
+  @Value.Default
+  boolean keepCopies() {
+    return false;
+  }
+
+  @Value.Default
+  boolean dryRun() {
+    return false;
+  }
+
+  @Value.Check
+  void check() {
+    Targets targets = targets();
+    if (items().isEmpty()) {
+      throw invalid("has nothing to copy; call secret(...) or configMap(...)");
+    }
+    if (items().stream().map(i -> i.kind() + "/" + i.copyName()).distinct().count()
+        < items().size()) {
+      throw invalid("has two copies of one name; rename one with as(...)");
+    }
+    if (poll().isPresent() && !targets.areAllNamed()) {
+      throw invalid("polls, so it takes named targets only; drop poll(...) to watch namespaces");
+    }
+    for (Item item : items()) {
+      if (!item.copyName().equals(item.name())
+          && isSource(item.kind(), sourceNamespace(), item.copyName())
+          && targets.named().contains(sourceNamespace())) {
+        throw invalid("would copy " + item.name() + " onto its source " + item.copyName());
+      }
+    }
+  }
+
+  private IllegalStateException invalid(String problem) {
+    return new IllegalStateException("Copier " + name() + " " + problem);
+  }
+
+  /** Returns the items that need a copy there: a source satisfies its own namespace. */
+  List<Item> itemsFor(String namespace) {
+    return items().stream()
+        .filter(
+            item -> !namespace.equals(sourceNamespace()) || !item.copyName().equals(item.name()))
+        .toList();
+  }
+
+  Desired copyOf(Item item, Stored source, String namespace) {
+    Map<String, String> labels = allowed(source.labels(), copiedLabels());
+    labels.putAll(labels());
+    labels.put(trackingPrefix() + "/copied-from", sourceNamespace());
+    labels.put(OWNER_LABEL, name());
+    String version = trackingPrefix() + "/source-resource-version";
+    Map<String, String> annotations = allowed(source.annotations(), copiedAnnotations());
+    annotations.putAll(annotations());
+    annotations.remove(version);
+    annotations.put(trackingPrefix() + "/source-namespace", sourceNamespace());
+    annotations.put(trackingPrefix() + "/source-name", item.name());
+    annotations.put(PLACE, namespace + "/" + item.copyName());
+    return Desired.of(
+            namespace, item.copyName(), item.copyOf(source.content()), labels, annotations)
+        .withLedger(DOMAIN)
+        .withStamps(Map.of(version, source.resourceVersion()));
+  }
+
+  private static Map<String, String> allowed(Map<String, String> values, Globs allowList) {
+    var allowed = new HashMap<>(values);
+    allowed
+        .keySet()
+        .removeIf(
+            k -> !allowList.matches(k) || k.equals(LAST_APPLIED) || k.startsWith(DOMAIN + "/"));
+    return allowed;
+  }
+
+  boolean owns(Stored object) {
+    return owns(
+        object.content().kind(),
+        object.namespace(),
+        object.name(),
+        object.labels(),
+        object.annotations());
+  }
+
+  boolean owns(
+      Kind kind,
+      String namespace,
+      String name,
+      Map<String, String> labels,
+      Map<String, String> annotations) {
+    String place = namespace + "/" + name;
+    return name().equals(labels.get(OWNER_LABEL))
+        && place.equals(annotations.getOrDefault(PLACE, place))
+        && !isSource(kind, namespace, name);
+  }
+
+  boolean mayAdopt(Stored object) {
+    return !object.labels().containsKey(OWNER_LABEL)
+        && !isSource(object.content().kind(), object.namespace(), object.name())
+        && adoptions().stream().anyMatch(adoption -> adoption.test(object));
+  }
+
+  private boolean isSource(Kind kind, String namespace, String name) {
+    return namespace.equals(sourceNamespace())
+        && items().stream().anyMatch(item -> item.kind() == kind && item.name().equals(name));
+  }
+}
