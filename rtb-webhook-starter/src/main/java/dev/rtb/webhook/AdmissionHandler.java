@@ -1,0 +1,295 @@
+package dev.rtb.webhook;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rtb.manager.Component;
+import dev.rtb.manager.LivePipeline;
+import dev.rtb.pipeline.Pipeline;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers AdmissionReviews, bytes in and bytes out, for a host that has its own HTTPS server. Add
+ * it to a {@code Manager}; before that starts and after it stops, every answer is 503. Thread-safe.
+ *
+ * <p>A malformed review gets 400, one that is too large 413, and one for which there is no room
+ * 503. The API server applies the failure policy to those. Any other gets 200 with a verdict.
+ *
+ * <p>RBAC: {@code get}, {@code list} and {@code watch} on {@code namespaces}.
+ */
+public final class AdmissionHandler implements Component {
+  /**
+   * The API server takes 3 MiB of a client, an update carries two objects, and the rest of a review
+   * is small. Only a Pod that is mostly escaped characters makes a larger one.
+   */
+  private static final int DEFAULT_MAX_BODY = 8 << 20;
+
+  private static final int READ_BUFFER = 8 << 10;
+  private static final Response NOT_RUNNING =
+      Answer.refusal(Result.OVERLOADED, "the webhook is not running").response();
+
+  private record Running(Reviewer reviewer, ExecutorService workers) {}
+
+  private final Pipeline pipeline;
+  private final FailurePolicy policy;
+  private final @Nullable AdmissionCallback callback;
+  private final int maxBodyBytes;
+  private final @Nullable HostRegistration registration;
+  private volatile @Nullable Running running;
+
+  private AdmissionHandler(Builder builder) {
+    pipeline = builder.pipeline;
+    policy = builder.policy;
+    callback = builder.callback;
+    maxBodyBytes = builder.maxBodyBytes;
+    registration =
+        builder.registration == null || builder.caBundle == null
+            ? null
+            : new HostRegistration(spec(builder.registration, builder.path), builder.caBundle);
+  }
+
+  /** Starts a handler that runs this pipeline, and reloads its config. */
+  public static Builder builder(Pipeline pipeline) {
+    return new Builder(Objects.requireNonNull(pipeline, "pipeline"));
+  }
+
+  /**
+   * Answers on the calling thread, for a host that bounds its own memory and threads. Shortly
+   * before the timeout the thread is interrupted; a mutator that ignores that keeps it.
+   *
+   * @param review the request's body, which must not change during the call
+   * @param timeout how long the API server waits; more than 30 seconds counts as 30
+   */
+  public Response handle(byte[] review, Duration timeout) {
+    Running now = running;
+    if (now == null) {
+      return NOT_RUNNING;
+    }
+    Deadline deadline = Deadline.after(timeout);
+    if (review.length > maxBodyBytes) {
+      return now.reviewer().refuse(Result.TOO_LARGE, deadline);
+    }
+    var answer = new CompletableFuture<Response>();
+    now.reviewer().review(review, deadline, (response, late) -> answer.complete(response));
+    return answer.join();
+  }
+
+  /**
+   * Reads and answers an HTTP request within the handler's bounds on memory. The mutators run on
+   * the handler's own threads, so this returns within the API server's timeout even if one hangs.
+   *
+   * @param body the request's body, which is read on the calling thread and is not closed
+   * @param length its {@code Content-Length}, or -1 if unknown
+   * @param query the URL's query, whose {@code timeout=10s} sets the deadline; 10 seconds if absent
+   */
+  public Response handle(InputStream body, long length, @Nullable String query) {
+    Running now = running;
+    if (now == null) {
+      return NOT_RUNNING;
+    }
+    Deadline deadline = Deadline.ofQuery(System.nanoTime(), query);
+    Reviewer reviewer = now.reviewer();
+    // An evicted body gives up its memory at once, and is refused when its next bytes come.
+    var content = new Body(reviewer.budget(), () -> {});
+    var answer = new CompletableFuture<Response>();
+    try {
+      content.expect(length);
+      byte[] buffer = new byte[READ_BUFFER];
+      for (int count; (count = body.read(buffer)) >= 0; ) {
+        if (deadline.answerDue(System.nanoTime())) {
+          throw new Body.RefusedException(Result.TIMEOUT);
+        }
+        content.append(ByteBuffer.wrap(buffer, 0, count));
+      }
+      byte[] review = content.finish();
+      now.workers()
+          .execute(
+              () -> {
+                try {
+                  if (!answer.isDone()) {
+                    reviewer.review(
+                        review, deadline, (response, late) -> answer.complete(response));
+                  }
+                } finally {
+                  content.release();
+                }
+              });
+    } catch (Body.RefusedException e) {
+      content.release();
+      return reviewer.refuse(e.result(), deadline);
+    } catch (RejectedExecutionException e) {
+      content.release();
+      return NOT_RUNNING;
+    } catch (IOException | RuntimeException e) {
+      content.release();
+      return reviewer.refuse(Result.MALFORMED, deadline);
+    }
+    return await(answer, reviewer, deadline);
+  }
+
+  /** The watchdog answers for a review that has begun; this limit is for one that is queued. */
+  private static Response await(
+      CompletableFuture<Response> answer, Reviewer reviewer, Deadline deadline) {
+    try {
+      return answer.get(deadline.end() - System.nanoTime(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException e) {
+      // Refused below.
+    }
+    answer.cancel(false);
+    return reviewer.refuse(Result.OVERLOADED, deadline);
+  }
+
+  @Override
+  public void start(Context context) {
+    Reviewer reviewer = attach(context);
+    var workers =
+        new ThreadPoolExecutor(
+            Reviewer.WORKERS,
+            Reviewer.WORKERS,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            new ThreadFactoryBuilder().setNameFormat("rtb-admission-%d").setDaemon(true).build());
+    workers.allowCoreThreadTimeOut(true);
+    running = new Running(reviewer, workers);
+    context.onStop(
+        () -> {
+          running = null;
+          MoreExecutors.shutdownAndAwaitTermination(workers, Duration.ofSeconds(10));
+        });
+    if (registration != null) {
+      registration.start(context);
+    }
+  }
+
+  /** Returns {@code admission}. */
+  @Override
+  public String name() {
+    return "admission";
+  }
+
+  /** Starts what any transport needs: the caches, the meters, the watchdog and its checks. */
+  Reviewer attach(Context context) {
+    LivePipeline live = LivePipeline.attach(context, pipeline);
+    var metrics = new AdmissionMetrics(context.meters(), pipeline.config().features());
+    var reviewer = new Reviewer(live::apply, policy, callback, metrics, maxBodyBytes);
+    context.onStop(reviewer);
+    context.warning("workers", reviewer::warning);
+    context.liveness("workers", reviewer::fatal);
+    context.gauge("rtb.admission.stuck", () -> reviewer.stuck().size());
+    return reviewer;
+  }
+
+  WebhookSpec spec(Registration target, String path) {
+    return new WebhookSpec(target, path, policy, pipeline.scope());
+  }
+
+  /** An HTTP response. */
+  public static final class Response {
+    private final int status;
+    private final String contentType;
+    private final byte[] body;
+
+    Response(int status, String contentType, byte[] body) {
+      this.status = status;
+      this.contentType = contentType;
+      this.body = body;
+    }
+
+    /** Returns the HTTP status. A denied Pod has 200 too. */
+    public int status() {
+      return status;
+    }
+
+    /** Returns the value of the {@code Content-Type} header. */
+    public String contentType() {
+      return contentType;
+    }
+
+    /** Returns the body itself, not a copy; do not change it. */
+    public byte[] body() {
+      return body;
+    }
+  }
+
+  /** Collects the options of an {@link AdmissionHandler}. */
+  public static final class Builder {
+    private final Pipeline pipeline;
+    private FailurePolicy policy = FailurePolicy.IGNORE;
+    private @Nullable AdmissionCallback callback;
+    private int maxBodyBytes = DEFAULT_MAX_BODY;
+    private @Nullable Registration registration;
+    private String path = "";
+    private @Nullable Path caBundle;
+
+    private Builder(Pipeline pipeline) {
+      this.pipeline = pipeline;
+    }
+
+    /** Sets what becomes of a Pod that cannot be adapted; {@code IGNORE} by default. */
+    @CanIgnoreReturnValue
+    public Builder failurePolicy(FailurePolicy policy) {
+      this.policy = Objects.requireNonNull(policy, "policy");
+      return this;
+    }
+
+    /** Sets the work to do before a Pod is admitted. */
+    @CanIgnoreReturnValue
+    public Builder callback(AdmissionCallback callback) {
+      this.callback = Objects.requireNonNull(callback, "callback");
+      return this;
+    }
+
+    /**
+     * Sets the largest body; 8 MiB by default. The requests in flight hold at most this much and 12
+     * MiB more.
+     */
+    @CanIgnoreReturnValue
+    public Builder maxBodyBytes(int bytes) {
+      Checks.require(bytes > 0, "the largest body must be at least 1 byte, not " + bytes);
+      this.maxBodyBytes = bytes;
+      return this;
+    }
+
+    /**
+     * Has the handler keep its own registration in place. The certificate stays the host's concern:
+     * to change CA, add the new one to the file before the host uses it.
+     *
+     * @param path where the host has mounted the handler
+     * @param caBundle a PEM file with the CA of the host's certificate, read every five seconds
+     */
+    @CanIgnoreReturnValue
+    public Builder register(Registration registration, String path, Path caBundle) {
+      this.registration = Objects.requireNonNull(registration, "registration");
+      this.path = Checks.path(path);
+      this.caBundle = Objects.requireNonNull(caBundle, "caBundle");
+      return this;
+    }
+
+    /**
+     * Returns the handler, not yet started.
+     *
+     * @throws IllegalStateException if it registers with {@code FAIL} and the scope excludes no Pod
+     * @throws IllegalArgumentException if the CA file cannot be read
+     */
+    public AdmissionHandler build() {
+      return new AdmissionHandler(this);
+    }
+  }
+}

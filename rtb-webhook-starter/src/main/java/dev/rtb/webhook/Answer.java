@@ -1,0 +1,124 @@
+package dev.rtb.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import dev.rtb.pipeline.Outcome;
+import dev.rtb.webhook.AdmissionHandler.Response;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A response, with what the metrics should say of it once it is sent. */
+record Answer(Result result, Response response, Set<String> changed, Set<String> failed) {
+  private static final JsonFactory JSON =
+      JsonFactory.builder().disable(StreamWriteFeature.AUTO_CLOSE_TARGET).build();
+  private static final byte[] NO_PATCH = {};
+
+  /** An HTTP error, to which the API server applies the registration's failure policy. */
+  static Answer refusal(Result result, String reason) {
+    int status =
+        switch (result) {
+          case MALFORMED -> 400;
+          case TOO_LARGE -> 413;
+          case ERROR -> 500;
+          default -> 503;
+        };
+    byte[] text = (reason + "\n").getBytes(UTF_8);
+    return new Answer(
+        result, new Response(status, "text/plain;charset=utf-8", text), Set.of(), Set.of());
+  }
+
+  static Answer allow(String uid, Outcome outcome, List<String> warnings) {
+    Result result;
+    if (!outcome.failures().isEmpty()) {
+      result = Result.FAILED;
+    } else if (outcome.changed()) {
+      result = Result.PATCHED;
+    } else {
+      result = outcome.skipped().isPresent() ? Result.SKIPPED : Result.UNCHANGED;
+    }
+    byte[] patch = outcome.changed() ? outcome.patch() : NO_PATCH;
+    Set<String> changed = outcome.changedBy();
+    return new Answer(
+        result, write(uid, null, patch, changed, warnings), changed, outcome.failures().keySet());
+  }
+
+  static Answer deny(String uid, Map<String, String> failures) {
+    String message =
+        failures.entrySet().stream()
+            .map(failure -> failure.getKey() + " failed: " + failure.getValue())
+            .collect(Collectors.joining("; "));
+    return new Answer(
+        Result.DENIED,
+        write(uid, message, NO_PATCH, Set.of(), List.of()),
+        Set.of(),
+        failures.keySet());
+  }
+
+  /**
+   * The answer when the pipeline has not finished by the deadline.
+   *
+   * @param feature the feature that is running, if any is
+   */
+  static Answer late(String uid, @Nullable String feature, FailurePolicy policy) {
+    String message = (feature == null ? "the webhook" : feature) + " did not finish in time";
+    Response response =
+        policy == FailurePolicy.FAIL
+            ? write(uid, message, NO_PATCH, Set.of(), List.of())
+            : write(uid, null, NO_PATCH, Set.of(), List.of(message + "; the Pod is not adapted"));
+    return new Answer(
+        Result.TIMEOUT, response, Set.of(), feature == null ? Set.of() : Set.of(feature));
+  }
+
+  private static Response write(
+      String uid,
+      @Nullable String denial,
+      byte[] patch,
+      Set<String> changed,
+      List<String> warnings) {
+    var bytes = new ByteArrayBuilder(patch.length * 4 / 3 + 400);
+    try (JsonGenerator json = JSON.createGenerator(bytes)) {
+      json.writeStartObject();
+      json.writeStringField("apiVersion", "admission.k8s.io/v1");
+      json.writeStringField("kind", "AdmissionReview");
+      json.writeObjectFieldStart("response");
+      json.writeStringField("uid", uid);
+      json.writeBooleanField("allowed", denial == null);
+      if (denial != null) {
+        json.writeObjectFieldStart("status");
+        json.writeNumberField("code", 403);
+        json.writeStringField("reason", "Forbidden");
+        json.writeStringField("message", denial);
+        json.writeEndObject();
+      }
+      if (patch.length > 0) {
+        json.writeStringField("patchType", "JSONPatch");
+        json.writeBinaryField("patch", patch);
+        // The API server prefixes the key with the webhook's name.
+        json.writeObjectFieldStart("auditAnnotations");
+        json.writeStringField("features", String.join(",", changed));
+        json.writeEndObject();
+      }
+      if (!warnings.isEmpty()) {
+        json.writeArrayFieldStart("warnings");
+        for (String warning : warnings) {
+          json.writeString(warning);
+        }
+        json.writeEndArray();
+      }
+      json.writeEndObject();
+      json.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new Response(200, "application/json", bytes.toByteArray());
+  }
+}

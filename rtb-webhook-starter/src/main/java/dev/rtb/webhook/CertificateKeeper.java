@@ -1,0 +1,126 @@
+package dev.rtb.webhook;
+
+import java.security.cert.X509Certificate;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Orders the steps of a certificate change: obtain it, publish its CA, and only then serve it. A
+ * step that fails leaves the later ones with what was last known.
+ */
+final class CertificateKeeper {
+  private static final Logger log = LoggerFactory.getLogger(Tls.class);
+
+  private final CertificateSource source;
+  private final @Nullable Registrar registrar;
+  private final Clock clock;
+  private final Consumer<Identity> install;
+  private @Nullable Keyring offered;
+  private volatile @Nullable Identity serving;
+
+  /** The published CAs on which the certificate in use depends. */
+  private List<X509Certificate> anchors = List.of();
+
+  CertificateKeeper(
+      CertificateSource source,
+      @Nullable Registrar registrar,
+      Clock clock,
+      Consumer<Identity> install) {
+    this.source = source;
+    this.registrar = registrar;
+    this.clock = clock;
+    this.install = install;
+  }
+
+  Optional<Identity> serving() {
+    return Optional.ofNullable(serving);
+  }
+
+  void check(Consumer<String> problems) {
+    Registrar registration = registrar;
+    boolean read = registration != null && Upkeep.step(problems, registration::read);
+    if (read || registration == null || serving != null) {
+      Upkeep.step(problems, () -> refresh(problems));
+    }
+    Keyring keyring = offered;
+    if (keyring == null) {
+      return;
+    }
+    if (registration != null && read) {
+      var needed = new LinkedHashSet<>(keyring.authorities());
+      if (!needed.isEmpty()) {
+        needed.addAll(anchors);
+      }
+      boolean reachable = keyring.current().covers(registration.ownHosts());
+      Upkeep.step(problems, () -> registration.publish(needed, reachable));
+    }
+    Upkeep.step(problems, () -> adopt(keyring));
+  }
+
+  private void refresh(Consumer<String> problems) {
+    Instant now = clock.instant();
+    offered =
+        registrar == null
+            ? source.refresh(Set.of(), List.of(), now, problems)
+            : source.refresh(registrar.hosts(), registrar.bundle().settled(now), now, problems);
+  }
+
+  private void adopt(Keyring keyring) {
+    Identity candidate = keyring.current();
+    Identity old = serving;
+    Instant now = clock.instant();
+    if (candidate.expiredAt(now) || now.isBefore(candidate.notBefore())) {
+      throw new IllegalStateException("the " + candidate + " is not valid now");
+    }
+    if (old != null && old.chain().equals(candidate.chain())) {
+      return;
+    }
+    if (registrar != null) {
+      // With nothing valid in use, there is nothing to gain by waiting for the CA to spread.
+      if (!trusted(registrar, keyring, now, old != null && !old.expiredAt(now))) {
+        return;
+      }
+      anchors =
+          registrar.bundle().all().stream()
+              .filter(authority -> candidate.trustedBy(List.of(authority), now))
+              .toList();
+    }
+    install.accept(candidate);
+    serving = candidate;
+    log.info("Serving the {}", candidate);
+  }
+
+  /** Returns false for a certificate that only has to wait, and throws for one that is wrong. */
+  private static boolean trusted(Registrar registrar, Keyring keyring, Instant now, boolean wait) {
+    Identity candidate = keyring.current();
+    Set<String> hosts = registrar.ownHosts();
+    if (!candidate.covers(hosts)) {
+      if (keyring.next() != null) {
+        return false;
+      }
+      throw new IllegalStateException("the " + candidate + " is not served: it must name " + hosts);
+    }
+    if (!registrar.exists()) {
+      return false;
+    }
+    PublishedBundle bundle = registrar.bundle();
+    if (bundle.all().isEmpty() && keyring.authorities().isEmpty()) {
+      // The API server falls back on its system's CAs, which we cannot see.
+      return true;
+    }
+    if (!candidate.trustedBy(bundle.all(), now)) {
+      throw new IllegalStateException(
+          "the %s is not served: the caBundle of %s does not hold its CA"
+              .formatted(candidate, registrar));
+    }
+    return !wait || candidate.trustedBy(bundle.settled(now), now);
+  }
+}

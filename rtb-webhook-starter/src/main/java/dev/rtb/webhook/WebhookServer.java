@@ -1,0 +1,279 @@
+package dev.rtb.webhook;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rtb.manager.Component;
+import dev.rtb.pipeline.Pipeline;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The whole webhook: an {@link AdmissionHandler} behind an HTTPS server, with its certificates and
+ * its registration. Add it to a {@code Manager}, after any component that its callback uses; it
+ * runs on every replica.
+ *
+ * <p>It is ready once its caches are synced, it serves a certificate that the registration trusts,
+ * and it has warmed up. At shutdown it turns unready, serves on for the drain delay, and finishes
+ * the requests in flight.
+ *
+ * <p>RBAC: that of {@link AdmissionHandler}, of its {@link Tls} and of its {@link Registration}.
+ */
+public final class WebhookServer implements Component {
+  private final Pipeline pipeline;
+  private final AdmissionHandler handler;
+  private final Tls tls;
+  private final @Nullable WebhookSpec spec;
+  private final Listener.Options options;
+  private final Duration drainDelay;
+  private final WarmUp warmUp;
+  private volatile int port = -1;
+
+  private WebhookServer(Builder builder, Tls tls) {
+    this.pipeline = builder.pipeline;
+    this.handler = builder.handler.build();
+    this.tls = tls;
+    this.spec =
+        builder.registration == null ? null : handler.spec(builder.registration, builder.path);
+    this.options =
+        new Listener.Options(
+            builder.address, builder.path, builder.maxConnections, builder.idleTimeout);
+    this.drainDelay = builder.drainDelay;
+    this.warmUp = builder.warmUp;
+  }
+
+  /** Starts a server that runs this pipeline, and reloads its config. */
+  public static Builder builder(Pipeline pipeline) {
+    return new Builder(pipeline);
+  }
+
+  /** Returns the port that is bound, once the Manager has started. */
+  public int port() {
+    if (port < 0) {
+      throw new IllegalStateException("no port is bound yet; start the Manager first");
+    }
+    return port;
+  }
+
+  /** Returns {@code webhook}. */
+  @Override
+  public String name() {
+    return "webhook";
+  }
+
+  /**
+   * Binds the port; the rest happens in the background.
+   *
+   * @throws UncheckedIOException if the address cannot be bound
+   */
+  @Override
+  public void start(Context context) {
+    Listener listener = bind(handler.attach(context));
+    context.onStop(listener);
+    port = listener.port();
+
+    var first = new CompletableFuture<Identity>();
+    var keeper =
+        new CertificateKeeper(
+            source(context),
+            spec == null ? null : new Registrar(context, spec, tls.timing),
+            context.clock(),
+            identity -> {
+              listener.serve(identity);
+              first.complete(identity);
+            });
+    var upkeep = new Upkeep();
+    var warm = new AtomicBoolean();
+    context.gauge(
+        "rtb.tls.expiry.timestamp.seconds",
+        () -> keeper.serving().map(i -> (double) i.notAfter().getEpochSecond()).orElse(Double.NaN));
+    context.readiness("tls", () -> whyNotServing(keeper, upkeep, context.clock().instant()));
+    context.readiness("warm-up", () -> warm.get() ? Optional.empty() : Optional.of("not done"));
+
+    // These end in reverse. The upkeep stops before the drain, so that a replica on its way out
+    // neither overwrites its successor's registration nor brings back an uninstalled one.
+    context.onStop(() -> listener.drain(warm.get() ? drainDelay : Duration.ZERO));
+    upkeep.start(context, tls.timing.checkEvery(), keeper::check);
+    context.thread(
+        "warm-up",
+        () -> {
+          warmUp.run(pipeline, first.get());
+          warm.set(true);
+        });
+  }
+
+  private Listener bind(Reviewer reviewer) {
+    try {
+      return new Listener("rtb-webhook", options, reviewer);
+    } catch (IOException e) {
+      InetSocketAddress address = options.address();
+      throw new UncheckedIOException(
+          "the webhook cannot listen on %s:%d: %s"
+              .formatted(
+                  address.getHostString(),
+                  address.getPort(),
+                  Objects.requireNonNullElse(e.getCause(), e).getMessage()),
+          e);
+    }
+  }
+
+  private CertificateSource source(Context context) {
+    return tls.files != null
+        ? new MountedFiles(tls.files)
+        : new SharedSecret(
+            context.cluster(), Objects.requireNonNull(tls.secret), tls.timing.lifetime());
+  }
+
+  private static Optional<String> whyNotServing(
+      CertificateKeeper keeper, Upkeep upkeep, Instant now) {
+    Identity serving = keeper.serving().orElse(null);
+    if (serving == null) {
+      return upkeep.problem().or(() -> Optional.of("no trusted certificate yet"));
+    }
+    return serving.expiredAt(now)
+        ? Optional.of("the certificate expired at " + serving.notAfter())
+        : Optional.empty();
+  }
+
+  /** Collects the options of a {@link WebhookServer}. Only {@link #tls} is required. */
+  public static final class Builder {
+    private final Pipeline pipeline;
+    private final AdmissionHandler.Builder handler;
+    private @Nullable Tls tls;
+    private @Nullable Registration registration;
+    private InetSocketAddress address = new InetSocketAddress(9443);
+    private String path = "/mutate--v1-pod";
+    private int maxConnections = 256;
+    // The API server closes idle connections after 90 seconds. Closing first could race a request.
+    private Duration idleTimeout = Duration.ofMinutes(2);
+    private Duration drainDelay = Duration.ofSeconds(5);
+    private WarmUp warmUp = new WarmUp(300, Duration.ofSeconds(2));
+
+    private Builder(Pipeline pipeline) {
+      this.pipeline = pipeline;
+      this.handler = AdmissionHandler.builder(pipeline);
+    }
+
+    /** Sets where the certificate comes from. */
+    @CanIgnoreReturnValue
+    public Builder tls(Tls tls) {
+      this.tls = Objects.requireNonNull(tls, "tls");
+      return this;
+    }
+
+    /** Has the server keep its registration in place. By default it does not touch one. */
+    @CanIgnoreReturnValue
+    public Builder register(Registration registration) {
+      this.registration = Objects.requireNonNull(registration, "registration");
+      return this;
+    }
+
+    /** Sets what becomes of a Pod that cannot be adapted; {@code IGNORE} by default. */
+    @CanIgnoreReturnValue
+    public Builder failurePolicy(FailurePolicy policy) {
+      handler.failurePolicy(policy);
+      return this;
+    }
+
+    /** Sets the work to do before a Pod is admitted. */
+    @CanIgnoreReturnValue
+    public Builder callback(AdmissionCallback callback) {
+      handler.callback(callback);
+      return this;
+    }
+
+    /** Sets where it listens; port 9443 of every interface by default. Port 0 takes a free one. */
+    @CanIgnoreReturnValue
+    public Builder address(InetSocketAddress address) {
+      this.address = Objects.requireNonNull(address, "address");
+      return this;
+    }
+
+    /** Sets the URL's path; {@code /mutate--v1-pod} by default. */
+    @CanIgnoreReturnValue
+    public Builder path(String path) {
+      this.path = Checks.path(path);
+      return this;
+    }
+
+    /** See {@link AdmissionHandler.Builder#maxBodyBytes}. */
+    @CanIgnoreReturnValue
+    public Builder maxBodyBytes(int bytes) {
+      handler.maxBodyBytes(bytes);
+      return this;
+    }
+
+    /** Sets the most connections; 256 by default. One more closes a silent or idle one. */
+    @CanIgnoreReturnValue
+    public Builder maxConnections(int connections) {
+      Checks.require(connections > 0, "the connection limit must be positive, not " + connections);
+      this.maxConnections = connections;
+      return this;
+    }
+
+    /** Sets how long a connection may be silent; two minutes by default. */
+    @CanIgnoreReturnValue
+    public Builder idleTimeout(Duration timeout) {
+      this.idleTimeout = Checks.positive("the idle timeout", timeout);
+      return this;
+    }
+
+    /**
+     * Sets how long it serves on after turning unready, while the Service learns that; 5 seconds by
+     * default.
+     */
+    @CanIgnoreReturnValue
+    public Builder drainDelay(Duration delay) {
+      this.drainDelay = Checks.notNegative("the drain delay", delay);
+      return this;
+    }
+
+    /**
+     * Bounds the warm-up, which ends at either limit; 300 reviews and 2 seconds by default, and 0
+     * reviews switches it off. The mutators see a made-up Pod in namespace {@code rtb-warm-up}; no
+     * metric, callback or cluster object is touched.
+     */
+    @CanIgnoreReturnValue
+    public Builder warmUp(int reviews, Duration limit) {
+      Checks.require(
+          reviews >= 0, "the warm-up's reviews must not be negative, but are " + reviews);
+      Checks.notNegative("the warm-up's limit", limit);
+      this.warmUp = new WarmUp(limit.toMillis() == 0 ? 0 : reviews, limit);
+      return this;
+    }
+
+    /**
+     * Checks the options, and reads mounted certificates. It opens no socket.
+     *
+     * @throws IllegalStateException if an option is missing, or the options do not fit together
+     * @throws IllegalArgumentException if the mounted files are not a certificate and its key
+     */
+    public WebhookServer build() {
+      if (tls == null) {
+        throw new IllegalStateException(
+            "the webhook needs a certificate; call tls(Tls.selfManaged(...)) or"
+                + " tls(Tls.mounted(...))");
+      }
+      if (tls.secret != null && registration == null) {
+        throw new IllegalStateException(
+            "self-managed TLS must publish its CA; call register(Registration.forService(...))");
+      }
+      tls.requireRoomToRotate();
+      if (tls.files != null) {
+        Identity identity = new MountedFiles(tls.files).load().current();
+        if (registration != null && !identity.covers(registration.hosts())) {
+          throw new IllegalArgumentException(
+              "%s: the API server will look for %s among the subject alternative names, which are %s"
+                  .formatted(tls.files.certificate(), registration.hosts(), identity.hosts()));
+        }
+      }
+      return new WebhookServer(this, tls);
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package dev.rtb.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.rtb.pipeline.Scope;
+import io.kubernetes.client.openapi.models.AdmissionregistrationV1ServiceReference;
+import io.kubernetes.client.openapi.models.AdmissionregistrationV1WebhookClientConfig;
+import io.kubernetes.client.openapi.models.V1LabelSelector;
+import io.kubernetes.client.openapi.models.V1LabelSelectorRequirement;
+import io.kubernetes.client.openapi.models.V1MatchCondition;
+import io.kubernetes.client.openapi.models.V1MutatingWebhook;
+import io.kubernetes.client.openapi.models.V1RuleWithOperations;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What the registered webhook should be. */
+record WebhookSpec(Registration registration, String path, FailurePolicy policy, Scope scope) {
+  private static final String NAME = "pods.rtb.dev";
+
+  private static final String NOT_A_MIRROR =
+      "!has(object.metadata.annotations)"
+          + " || !('kubernetes.io/config.mirror' in object.metadata.annotations)";
+
+  private static final String CREATES_OR_CHANGES_AN_IMAGE =
+      String.join(
+          " || ",
+          "request.operation != 'UPDATE'",
+          "(has(request.subResource) && request.subResource == 'ephemeralcontainers')",
+          imagesDiffer("containers"),
+          imagesDiffer("initContainers"));
+
+  WebhookSpec {
+    if (registration.whole()
+        && policy == FailurePolicy.FAIL
+        && scope.excludedPodLabels().isEmpty()) {
+      throw new IllegalStateException(
+          "with failure policy FAIL the webhook's own Pods could not start while it is down;"
+              + " exclude them with"
+              + " Pipeline.Builder.scope(Scope.standard().withoutPodsLabelled(key, value))");
+    }
+  }
+
+  /** Spells out every field that the API server would default, so that a steady state is equal. */
+  V1MutatingWebhook webhook(byte @Nullable [] caBundle) {
+    var namespaces = new TreeMap<>(scope.excludedNamespaceLabels());
+    namespaces.merge(
+        "kubernetes.io/metadata.name",
+        scope.excludedNamespaces(),
+        (labelled, named) -> {
+          var both = new TreeSet<>(labelled);
+          both.addAll(named);
+          return both;
+        });
+    return new V1MutatingWebhook()
+        .name(NAME)
+        .clientConfig(clientConfig().caBundle(caBundle))
+        .admissionReviewVersions(List.of("v1"))
+        .addRulesItem(
+            new V1RuleWithOperations()
+                .apiGroups(List.of(""))
+                .apiVersions(List.of("v1"))
+                .operations(List.of("CREATE", "UPDATE"))
+                .resources(List.of("pods", "pods/ephemeralcontainers"))
+                .scope("Namespaced"))
+        .addMatchConditionsItem(
+            new V1MatchCondition().name("not-a-mirror").expression(NOT_A_MIRROR))
+        .addMatchConditionsItem(
+            new V1MatchCondition()
+                .name("creates-or-changes-an-image")
+                .expression(CREATES_OR_CHANGES_AN_IMAGE))
+        .namespaceSelector(without(namespaces))
+        .objectSelector(without(scope.excludedPodLabels()))
+        .failurePolicy(policy == FailurePolicy.FAIL ? "Fail" : "Ignore")
+        .matchPolicy("Equivalent")
+        .reinvocationPolicy("IfNeeded")
+        .sideEffects("NoneOnDryRun")
+        .timeoutSeconds(registration.timeoutSeconds);
+  }
+
+  /** Tells this spec from that of another version of the application. */
+  String fingerprint() {
+    String text = webhook(null) + "\n" + registration.owner;
+    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 16);
+  }
+
+  private AdmissionregistrationV1WebhookClientConfig clientConfig() {
+    var config = new AdmissionregistrationV1WebhookClientConfig();
+    Registration.Service service = registration.service;
+    if (service != null) {
+      return config.service(
+          new AdmissionregistrationV1ServiceReference()
+              .namespace(service.namespace())
+              .name(service.name())
+              .port(service.port())
+              .path(path));
+    }
+    String base = String.valueOf(registration.url).replaceFirst("/+$", "");
+    return config.url(base.endsWith(path) ? base : base + path);
+  }
+
+  private static V1LabelSelector without(Map<String, Set<String>> labels) {
+    var selector = new V1LabelSelector();
+    new TreeMap<>(labels)
+        .forEach(
+            (key, values) ->
+                selector.addMatchExpressionsItem(
+                    new V1LabelSelectorRequirement()
+                        .key(key)
+                        .operator("NotIn")
+                        .values(values.stream().sorted().toList())));
+    return selector;
+  }
+
+  /** Mutation comes before validation, so the list and an image may be missing. */
+  private static String imagesDiffer(String list) {
+    String images = "(has(POD.spec.LIST) ? POD.spec.LIST.map(c, has(c.image) ? c.image : '') : [])";
+    return (images.replace("POD", "object") + " != " + images.replace("POD", "oldObject"))
+        .replace("LIST", list);
+  }
+}
