@@ -1,10 +1,12 @@
 package dev.rtb.testkit;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rtb.cluster.Cluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +96,14 @@ public final class ControlPlane
   /** Returns the API server's address, such as {@code https://127.0.0.1:24680}. */
   public URI url() {
     return running().admin().url();
+  }
+
+  /**
+   * Returns the cluster as the administrator, with a minute for each call. It ends with the control
+   * plane; closing it does nothing.
+   */
+  public Cluster cluster() {
+    return running().cluster().withTimeout(Duration.ofMinutes(1));
   }
 
   /** Returns the administrator's kubeconfig, which holds its CA and token inline. */

@@ -1,12 +1,13 @@
 package dev.rtb.testkit;
 
 import com.google.common.io.Closer;
+import dev.rtb.cluster.Cluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
 /** A control plane that has started. */
-record Running(Scratch scratch, Backend backend, Admin admin, Path kubeconfig) {
+record Running(Scratch scratch, Backend backend, Admin admin, Path kubeconfig, Cluster cluster) {
 
   /** Leaves nothing behind if it fails. */
   static Running start(Options options, Backends backends, Consumer<String> progress)
@@ -21,7 +22,7 @@ record Running(Scratch scratch, Backend backend, Admin admin, Path kubeconfig) {
       admin.createNamespace("default");
       Path kubeconfig = scratch.write("kubeconfig", admin.kubeconfig());
       progress.accept("The API server is ready at " + admin.url());
-      return new Running(scratch, backend, admin, kubeconfig);
+      return new Running(scratch, backend, admin, kubeconfig, Cluster.fromKubeconfig(kubeconfig));
     } catch (IOException | RuntimeException e) {
       undo.close();
       throw e;
@@ -29,8 +30,9 @@ record Running(Scratch scratch, Backend backend, Admin admin, Path kubeconfig) {
   }
 
   void close() throws IOException {
-    try (scratch) {
-      backend.close();
+    try (scratch;
+        backend) {
+      cluster.close();
     }
   }
 }

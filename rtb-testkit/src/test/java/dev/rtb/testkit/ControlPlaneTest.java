@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.kubernetes.client.openapi.models.V1Pod;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,7 +31,7 @@ class ControlPlaneTest {
         """,
         "--namespace=" + plane.namespace());
 
-    assertThat(plane.kubectl("get", "pods", "-n", plane.namespace())).contains("web");
+    assertThat(plane.cluster().api(V1Pod.class).in(plane.namespace()).get("web")).isPresent();
   }
 
   // end snippet
