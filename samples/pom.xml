@@ -27,9 +27,50 @@
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- The launcher's JVM settings. JAVA_OPTS comes after them, and wins. -->
+    <sample.heap>64m</sample.heap>
+    <sample.jvm-flags>-Xmn4m -XX:CICompilerCount=2</sample.jvm-flags>
+    <!-- Whether plugins/*.jar is on the class path. -->
+    <sample.plugins>false</sample.plugins>
   </properties>
 
   <build>
+    <pluginManagement>
+      <plugins>
+        <!-- A sample gets target/dist by naming this plugin and setting the property sample.main. -->
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>dist</id>
+              <phase>package</phase>
+              <goals>
+                <goal>single</goal>
+              </goals>
+              <configuration>
+                <descriptors>
+                  <descriptor>${project.basedir}/../support/src/dist/assembly.xml</descriptor>
+                </descriptors>
+                <finalName>dist</finalName>
+                <appendAssemblyId>false</appendAssemblyId>
+                <attach>false</attach>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+
     <plugins>
       <plugin>
         <artifactId>maven-enforcer-plugin</artifactId>

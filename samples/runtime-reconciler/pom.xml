@@ -11,5 +11,41 @@
 
   <artifactId>runtime-reconciler</artifactId>
   <name>runtime-reconciler</name>
-  <description>A sample.</description>
+  <description>Keeps each Kyma runtime's sap-btp-manager Secret equal to KEB's database.</description>
+
+  <properties>
+    <sample.main>dev.rtb.samples.reconciler.RuntimeReconciler</sample.main>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>sample-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-controllers</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>
