@@ -48,7 +48,9 @@ public final class CommonOptions {
     @Override
     public String[] getVersion() {
       String version = Version.class.getPackage().getImplementationVersion();
-      return new String[] {"${ROOT-COMMAND-NAME} " + (version == null ? "(not packaged)" : version)};
+      return new String[] {
+        "${ROOT-COMMAND-NAME} " + (version == null ? "(not packaged)" : version)
+      };
     }
   }
 }

@@ -79,7 +79,8 @@ public final class Sample {
     new Thread(manager::close, "drain").start();
     // Left alone, the JVM would report a clean stop as 143.
     Runtime.getRuntime()
-        .halt(exitCode.completeOnTimeout(ExitCode.SOFTWARE, DRAIN_SECONDS, TimeUnit.SECONDS).join());
+        .halt(
+            exitCode.completeOnTimeout(ExitCode.SOFTWARE, DRAIN_SECONDS, TimeUnit.SECONDS).join());
   }
 
   private static <T> ITypeConverter<T> converter(Function<String, T> parser) {
