@@ -125,7 +125,7 @@ final class Rollout {
             : Content.configMap(entry.overrides());
     // The ledger claims the component label even where it is unset: its absence means "global".
     Map<String, String> ledger = Map.of(LEDGER + "/labels", COMPONENT);
-    return new Desired(NAMESPACE, name, content, labels, ledger, null, LEDGER);
+    return new Desired(NAMESPACE, name, content, labels, ledger, null, LEDGER, Map.of());
   }
 
   private void prune(Target target) {
