@@ -11,5 +11,19 @@
 
   <artifactId>custom-mutator</artifactId>
   <name>custom-mutator</name>
-  <description>A sample.</description>
+  <description>A plug-in that sets proxy variables, built against rtb-api alone.</description>
+
+  <dependencies>
+    <!-- The application that loads the plug-in brings the API. -->
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>
