@@ -11,5 +11,55 @@
 
   <artifactId>rt-bootstrapper</artifactId>
   <name>rt-bootstrapper</name>
-  <description>A sample.</description>
+  <description>The Runtime Bootstrapper: adapts Pods to their landscape, and keeps the pull Secret in place.</description>
+
+  <properties>
+    <sample.main>dev.rtb.samples.bootstrapper.Bootstrapper</sample.main>
+    <sample.plugins>true</sample.plugins>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>sample-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-webhook-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-controllers</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.18</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- The jar that a test drops into plugins/. -->
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>custom-mutator</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

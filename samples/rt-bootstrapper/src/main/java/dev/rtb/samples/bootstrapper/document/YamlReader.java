@@ -1,0 +1,207 @@
+package dev.rtb.samples.bootstrapper.document;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.NodeEvent;
+import org.yaml.snakeyaml.events.ScalarEvent;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.Parser;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+
+/** Reads YAML documents from the parser's events, resolving aliases and merge keys. */
+final class YamlReader {
+  // Aliases of aliases let a small file stand for an exponentially large one.
+  private static final long MAX_ALIASED = 1_000_000;
+  private static final Set<String> LITERAL_TAGS =
+      Set.of(Tag.INT.getValue(), Tag.FLOAT.getValue(), Tag.BOOL.getValue(), Tag.NULL.getValue());
+
+  private final String file;
+  private final Parser parser;
+  private final Documents documents = Documents.empty();
+  private final Map<String, Value> anchors = new HashMap<>();
+  private long aliased;
+  private int lastLine;
+
+  private YamlReader(String file, String text) {
+    this.file = file;
+    var options = new LoaderOptions();
+    options.setCodePointLimit(Integer.MAX_VALUE);
+    parser = new ParserImpl(new StreamReader(text), options);
+  }
+
+  static Documents read(String file, String text) {
+    var reader = new YamlReader(file, text);
+    try {
+      return reader.all();
+    } catch (MarkedYAMLException e) {
+      throw explain(file, e);
+    } catch (ReaderException e) {
+      throw new InputException(
+          file,
+          Documents.lineAt(text, text.indexOf(e.getCodePoint())),
+          "not valid YAML: it has a control character; remove it");
+    } catch (YAMLException | IllegalArgumentException e) {
+      throw new InputException(file, reader.lastLine, "not valid YAML, here or just below");
+    }
+  }
+
+  /** Uses words of our own, because the parser's quote the input. */
+  private static InputException explain(String file, MarkedYAMLException e) {
+    String problem = String.valueOf(e.getProblem());
+    Mark mark = e.getProblemMark();
+    String advice = "check the indentation, brackets and quotes";
+    if (problem.contains("TAB")) {
+      advice = "indent with spaces, not tabs";
+    } else if (problem.contains("cannot start any token")) {
+      advice = "put a value that starts with this character in quotes";
+    } else if (problem.contains("mapping values")) {
+      advice = "check the indentation, and put a value that has \": \" in quotes";
+    } else if (problem.contains("escape")) {
+      advice = "double the backslash, or use single quotes";
+    } else if (problem.contains("unexpected end") || problem.contains("document separator")) {
+      advice = "close this quote";
+      mark = e.getContextMark();
+    } else if (problem.contains("expected ':'")) {
+      advice = "a key needs \": \" after it";
+      mark = e.getContextMark();
+    }
+    return mark == null
+        ? new InputException(file, 0, "not valid YAML; " + advice)
+        : new InputException(
+            file,
+            mark.getLine() + 1,
+            "not valid YAML at column " + (mark.getColumn() + 1) + "; " + advice);
+  }
+
+  private Documents all() {
+    while (!parser.checkEvent(Event.ID.StreamEnd)) {
+      if (parser.getEvent().is(Event.ID.DocumentStart)) {
+        anchors.clear();
+        Value document = value(nextLine(), 0);
+        if (!document.isNull()) {
+          documents.values().add(document);
+        }
+      }
+    }
+    return documents;
+  }
+
+  private Value value(int line, int depth) {
+    checkDepth(line, depth);
+    lastLine = line;
+    NodeEvent event = (NodeEvent) parser.getEvent();
+    if (event instanceof AliasEvent) {
+      Value target = anchors.get(event.getAnchor());
+      if (target == null) {
+        throw new InputException(
+            file, line, "an alias has no anchor; put a value that starts with * in quotes");
+      }
+      countAliased(target, line, depth);
+      return target;
+    }
+    Value value;
+    if (event instanceof ScalarEvent scalar) {
+      value = scalar(scalar, line);
+    } else if (event.is(Event.ID.MappingStart)) {
+      value = mapping(line, depth);
+    } else {
+      List<Value> items = new ArrayList<>();
+      while (!parser.checkEvent(Event.ID.SequenceEnd)) {
+        items.add(value(nextLine(), depth + 1));
+      }
+      parser.getEvent();
+      value = new Value.Sequence(line, items);
+    }
+    if (event.getAnchor() != null) {
+      anchors.put(event.getAnchor(), value);
+    }
+    return value;
+  }
+
+  private Value mapping(int line, int depth) {
+    Map<String, Value> members = new LinkedHashMap<>();
+    Map<String, Integer> typed = new HashMap<>();
+    while (!parser.checkEvent(Event.ID.MappingEnd)) {
+      int keyLine = nextLine();
+      boolean plain = parser.peekEvent() instanceof ScalarEvent scalar && scalar.isPlain();
+      Value key = value(keyLine, depth + 1);
+      if (key instanceof Value.Mapping || key instanceof Value.Sequence) {
+        throw new InputException(
+            file, keyLine, "a key must be a text; render any {{ template }} first");
+      }
+      Value member = value(keyLine, depth + 1);
+      if (plain && key.text().equals("<<")) {
+        merge(member, members, keyLine);
+        continue;
+      }
+      members.put(key.text(), member);
+      Integer first = typed.putIfAbsent(key.text(), keyLine);
+      if (first != null) {
+        documents.duplicates().add(new Documents.Duplicate(key.text(), keyLine, first));
+      }
+    }
+    parser.getEvent();
+    return new Value.Mapping(line, members);
+  }
+
+  private void merge(Value merged, Map<String, Value> members, int line) {
+    for (Value map : merged instanceof Value.Sequence ? merged.items() : List.of(merged)) {
+      if (!(map instanceof Value.Mapping)) {
+        throw new InputException(file, line, "<< takes a map or a list of maps");
+      }
+      map.members().forEach(members::putIfAbsent);
+    }
+  }
+
+  private Value scalar(ScalarEvent event, int line) {
+    String text = event.getValue();
+    String tag = event.getTag();
+    if (tag == null ? event.isPlain() : LITERAL_TAGS.contains(tag)) {
+      String json = PlainScalars.json(text);
+      return json == null ? new Value.Text(line, text) : new Value.Literal(line, text, json);
+    }
+    if (Tag.BINARY.getValue().equals(tag)) {
+      return new Value.Text(line, new String(Base64.getMimeDecoder().decode(text), UTF_8));
+    }
+    if (tag != null && !tag.equals("!") && !tag.startsWith(Tag.PREFIX)) {
+      throw new InputException(
+          file, line, "a YAML tag would be lost; put a value that starts with ! in quotes");
+    }
+    return new Value.Text(line, text);
+  }
+
+  private void countAliased(Value value, int line, int depth) {
+    checkDepth(line, depth);
+    aliased += 1 + value.text().length() / 64;
+    if (aliased > MAX_ALIASED) {
+      throw new InputException(file, line, "its aliases expand too far; write the values out");
+    }
+    value.items().forEach(item -> countAliased(item, line, depth + 1));
+    value.members().values().forEach(member -> countAliased(member, line, depth + 1));
+  }
+
+  private void checkDepth(int line, int depth) {
+    if (depth > Documents.MAX_DEPTH) {
+      throw new InputException(file, line, "nests deeper than " + Documents.MAX_DEPTH + " levels");
+    }
+  }
+
+  private int nextLine() {
+    return parser.peekEvent().getStartMark().getLine() + 1;
+  }
+}

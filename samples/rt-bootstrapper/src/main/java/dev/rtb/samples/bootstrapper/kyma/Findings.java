@@ -1,0 +1,75 @@
+package dev.rtb.samples.bootstrapper.kyma;
+
+import dev.rtb.pipeline.ConfigException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The errors and warnings of one Kyma config, in the keys and lines of the user's file. */
+final class Findings {
+  /** A key of the user's file; line 0 if the file does not have it. */
+  record Place(int line, String path) {}
+
+  private record Finding(int line, String text) {}
+
+  private final String file;
+  private final List<Finding> errors = new ArrayList<>();
+  private final List<Finding> warnings = new ArrayList<>();
+  private final Map<String, Place> origins = new HashMap<>();
+
+  Findings(String file) {
+    this.file = file;
+  }
+
+  void error(Place place, String why) {
+    errors.add(finding(place, why));
+  }
+
+  void warn(Place place, String why) {
+    warnings.add(finding(place, why));
+  }
+
+  /** Records where a key of the translation came from. */
+  void trace(String translatedPath, Place place) {
+    origins.put(translatedPath, place);
+  }
+
+  /** Takes over a problem that the SDK found in the translation. */
+  void adopt(String problem) {
+    String rest =
+        problem.startsWith(file)
+            ? problem.substring(file.length()).replaceFirst("^:\\d+ ", "")
+            : problem;
+    origins.entrySet().stream()
+        .filter(origin -> rest.startsWith(origin.getKey() + ": "))
+        .findFirst()
+        .ifPresentOrElse(
+            origin -> error(origin.getValue(), rest.substring(origin.getKey().length() + 2)),
+            () -> errors.add(new Finding(0, problem)));
+  }
+
+  List<String> warnings() {
+    return inOrder(warnings);
+  }
+
+  void throwErrors() {
+    if (!errors.isEmpty()) {
+      throw new ConfigException(inOrder(errors));
+    }
+  }
+
+  private Finding finding(Place place, String why) {
+    String line = place.line() > 0 ? ":" + place.line() : "";
+    return new Finding(place.line(), file + line + " " + place.path() + ": " + why);
+  }
+
+  private static List<String> inOrder(List<Finding> findings) {
+    return findings.stream()
+        .sorted(Comparator.comparingInt(Finding::line))
+        .map(Finding::text)
+        .distinct()
+        .toList();
+  }
+}

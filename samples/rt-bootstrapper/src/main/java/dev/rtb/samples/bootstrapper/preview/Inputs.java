@@ -1,0 +1,76 @@
+package dev.rtb.samples.bootstrapper.preview;
+
+import dev.rtb.samples.bootstrapper.document.Documents;
+import dev.rtb.samples.bootstrapper.document.InputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Reads the files named on the command line. */
+public final class Inputs {
+  /** Heap for a byte of input, with room for the mutated copy. The launcher's heap is small. */
+  private static final int HEAP_PER_BYTE = 40;
+
+  private static final String STDIN = "-";
+
+  private Inputs() {}
+
+  /** Returns every object in order. */
+  public static List<Manifest> read(List<String> files, Consumer<String> warnings) {
+    int room = (int) Math.min(Runtime.getRuntime().maxMemory() / HEAP_PER_BYTE, 1 << 30);
+    List<Manifest> manifests = new ArrayList<>();
+    boolean empty = true;
+    for (String file : files) {
+      byte[] bytes = read(file, room + 1);
+      room -= bytes.length;
+      if (room < 0) {
+        throw new InputException(
+            name(file), 0, "the input is too large for the heap; raise it, as in JAVA_OPTS=-Xmx2g");
+      }
+      Documents documents = Documents.read(name(file), bytes);
+      // The key is not quoted: in a garbled Secret it may be part of a value.
+      for (Documents.Duplicate duplicate : documents.duplicates()) {
+        warnings.accept(
+            "%s:%d: this key is on line %d too; as with kubectl, the later value counts"
+                .formatted(name(file), duplicate.line(), duplicate.firstLine()));
+      }
+      manifests.addAll(Manifest.allIn(name(file), documents));
+      empty &= documents.values().isEmpty();
+    }
+    // Most often, the command before the pipe has failed.
+    if (empty) {
+      throw new InputException(name(files.get(0)), 0, "the input holds no object");
+    }
+    return manifests;
+  }
+
+  private static byte[] read(String file, int limit) {
+    try {
+      if (file.equals(STDIN)) {
+        return System.in.readNBytes(limit);
+      }
+      if (Files.isDirectory(Path.of(file))) {
+        throw new InputException(file, 0, "is a directory; name its files, as in DIR/*.yaml");
+      }
+      try (InputStream in = Files.newInputStream(Path.of(file))) {
+        return in.readNBytes(limit);
+      }
+    } catch (NoSuchFileException e) {
+      throw new InputException(file, 0, "no such file");
+    } catch (AccessDeniedException e) {
+      throw new InputException(file, 0, "permission denied");
+    } catch (IOException e) {
+      throw new InputException(name(file), 0, "cannot be read: " + e.getMessage());
+    }
+  }
+
+  private static String name(String file) {
+    return file.equals(STDIN) ? "stdin" : file;
+  }
+}

@@ -1,0 +1,226 @@
+package dev.rtb.samples.bootstrapper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.rtb.pipeline.ClusterView;
+import dev.rtb.pipeline.ConfigException;
+import dev.rtb.pipeline.ConfigSource;
+import dev.rtb.pipeline.Outcome;
+import dev.rtb.pipeline.PodRequest;
+import dev.rtb.samples.bootstrapper.PipelineFlags.Loaded;
+import dev.rtb.samples.bootstrapper.kyma.KymaSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class KymaConfigTest {
+  private final PipelineFlags flags = new PipelineFlags();
+  private final List<String> warnings = new ArrayList<>();
+
+  @Test
+  void theFirstGenerationHasFourFeaturesAndNamesThePullSecret() {
+    Loaded loaded = example("kyma-config-v1.json");
+
+    assertThat(pod(apply(loaded, "")))
+        .contains("mirror.example/ghcr/acme/app:1", "\"redis:7.2\"", "mirror-credentials")
+        .contains("KYMA_FIPS_MODE_ENABLED", "landscape-ca", "/defaulted")
+        .doesNotContain("\"FIPS_MODE_ENABLED", "/modified");
+    assertThat(loaded.kyma())
+        .contains(
+            new KymaSettings(
+                Optional.of("mirror-credentials"),
+                Optional.of("kyma-system"),
+                Optional.of(Duration.ofSeconds(90))));
+    assertThat(warnings).isEmpty();
+  }
+
+  @Test
+  void theSecondGenerationTakesFlagsAndSetsBothVariablesAndMarkers() {
+    flags.landscape = "ns2";
+    flags.pullSecretName = "from-flag";
+    Loaded loaded = example("kyma-config-v2.json");
+
+    assertThat(pod(apply(loaded, "")))
+        .contains("from-flag", "\"KYMA_FIPS_MODE_ENABLED", "\"FIPS_MODE_ENABLED", "\"ns2\"")
+        .contains("landscape-ca", "/defaulted", "/modified");
+    assertThat(loaded.kyma().orElseThrow().imagePullSecretName()).isEmpty();
+    assertThat(warnings).isEmpty();
+  }
+
+  @Test
+  void onlyTheSecondGenerationLetsAPodDeclineTheTrustBundleAndNothingElse() {
+    String declineAll = "\"rt-cfg.kyma-project.io/all\": \"false\"";
+
+    assertThat(apply(example("kyma-config-v1.json"), declineAll).enabled()).hasSize(4);
+    assertThat(apply(example("kyma-config-v2.json"), declineAll).enabled())
+        .containsExactly("alter-img-registry", "add-img-pull-secret", "set-fips-mode");
+    assertThat(warnings).singleElement().asString().contains("until --landscape is given");
+  }
+
+  @Test
+  void withNoAvailableFeaturesNothingIsOn() {
+    Loaded loaded =
+        load("{overrides: {}, namespaceFeatures: {kyma-system: [$/all, $/set-fips-mode]}}");
+
+    assertThat(apply(loaded, "").changed()).isFalse();
+    assertThat(warnings).singleElement().asString().contains("no feature is on");
+  }
+
+  @Test
+  void emptyOverridesOfferTheFeatureAndChangeNoImage() {
+    Outcome outcome =
+        apply(
+            load("{Overrides: {}, availableFeatures: [$/alter-img-registry]}"),
+            "\"rt-cfg.kyma-project.io/alter-img-registry\": \"true\"");
+
+    assertThat(outcome.enabled()).containsExactly("alter-img-registry");
+    assertThat(outcome.changed()).isFalse();
+    assertThat(outcome.warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\"1m\"", "60000000000", "6e10"})
+  void theSyncIntervalIsADurationOrNanoseconds(String interval) {
+    Loaded loaded = load("{\"overrides\": {}, \"secretSyncInterval\": " + interval + "}");
+
+    assertThat(loaded.kyma().orElseThrow().secretSyncInterval()).contains(Duration.ofMinutes(1));
+  }
+
+  @Test
+  void errorsComeAtOnceWithTheUsersOwnKeysAndLines() {
+    List<String> problems =
+        problems(
+            """
+            {"overrides": {
+               "ghcr.io": "mirror/ghcr",
+               "quay.io": null},
+             "imagePullSecretName": "Not_A_Name",
+             "imagePullSecretNamespace": "Kyma System",
+             "secretSyncInterval": "soon",
+             "clusterTrustBundle": {"name": "ca",
+               "volumeMountPath": "certs"},
+             "namespaceFeatures": ["kyma-system"]}
+            """);
+
+    assertThat(problems.stream().map(problem -> problem.substring(0, problem.indexOf(": "))))
+        .containsExactly(
+            "kyma.json:2 overrides.ghcr.io",
+            "kyma.json:3 overrides.quay.io",
+            "kyma.json:4 imagePullSecretName",
+            "kyma.json:5 imagePullSecretNamespace",
+            "kyma.json:6 secretSyncInterval",
+            "kyma.json:8 clusterTrustBundle.volumeMountPath",
+            "kyma.json:9 namespaceFeatures");
+  }
+
+  @Test
+  void theSecondGenerationRefusesFeaturesThatAreUnknownOrNotOnOffer() {
+    assertThat(
+            problems(
+                """
+                overrides: {}
+                availableFeatures: [$/set-fips-mode, fips]
+                namespaceFeatures: {a: [$/alter-img-registry]}
+                """))
+        .satisfiesExactly(
+            first -> assertThat(first).contains(":2 availableFeatures: unknown feature \"fips\""),
+            second -> assertThat(second).contains(":3 namespaceFeatures.a", "not in available"));
+  }
+
+  @Test
+  void aMisplacedKeyDoesNotTurnANativeConfigIntoAnEmptyKymaOne() {
+    assertThat(problems("features:\n  alter-img-registry:\noverrides: {docker.io: m.example}"))
+        .singleElement()
+        .asString()
+        .startsWith("kyma.json:3 overrides: marks a Kyma config");
+  }
+
+  @Test
+  void whatHasNoEffectDrawsAWarning() {
+    Loaded loaded =
+        load(
+            """
+            overrides: {myreg: m.example}
+            imagePullSecretName: pull
+            colour: blue
+            clusterTrustBundle: {name: ca, resyncInterval: 5m}
+            namespaceFeatures: {"*": [$/set-fips-mode], a: [$/later-feature]}
+            """);
+
+    assertThat(apply(loaded, "").enabled()).isEmpty();
+    assertThat(warnings.stream().map(warning -> warning.substring(0, warning.indexOf(": "))))
+        .containsExactly(
+            "kyma.json:1 overrides.myreg",
+            "kyma.json:3 colour",
+            "kyma.json:4 clusterTrustBundle.resyncInterval",
+            "kyma.json:5 namespaceFeatures.*",
+            "kyma.json:5 namespaceFeatures.a");
+  }
+
+  @Test
+  void aReloadTranslatesAgainWarnsOnceAndKeepsTheLastGoodSettings(@TempDir Path directory)
+      throws IOException {
+    Path file = directory.resolve("config");
+    Files.writeString(file, "{overrides: {}, imagePullSecretName: one, extra: 1}");
+    Loaded loaded = flags.load(ConfigSource.file(file), warnings::add);
+    assertThat(loaded.pipeline().reload()).isFalse();
+    assertThat(warnings).hasSize(1);
+
+    Files.writeString(file, "{overrides: {}, imagePullSecretName: two, extra: 1}");
+    assertThat(loaded.pipeline().reload()).isTrue();
+    assertThat(warnings).hasSize(2);
+
+    for (String bad : List.of("{overrides: {}, imagePullSecretName: BAD}", "features: {x: 1}", "{")) {
+      Files.writeString(file, bad);
+      assertThat(loaded.pipeline().reload()).isFalse();
+      assertThat(loaded.pipeline().problems()).hasSize(1);
+      assertThat(loaded.kyma().orElseThrow().imagePullSecretName()).contains("two");
+    }
+
+    Files.writeString(file, "features: {add-img-pull-secret: {}}\nnamespaces: {kyma-system: all}");
+    assertThat(loaded.pipeline().reload()).isTrue();
+    assertThat(loaded.kyma()).isEmpty();
+    assertThat(pod(apply(loaded, ""))).contains("registry-credentials");
+  }
+
+  private Loaded example(String name) {
+    return flags.load(ConfigSource.file(Path.of("examples", name)), warnings::add);
+  }
+
+  /** A dollar sign stands for the annotation prefix. */
+  private Loaded load(String config) {
+    return flags.load(
+        ConfigSource.text("kyma.json", config.replace("$", "rt-cfg.kyma-project.io")),
+        warnings::add);
+  }
+
+  private List<String> problems(String config) {
+    return catchThrowableOfType(ConfigException.class, () -> load(config)).problems();
+  }
+
+  private static Outcome apply(Loaded loaded, String annotations) {
+    String pod =
+        """
+        {"metadata": {"annotations": {%s}}, "spec": {"containers": [
+          {"name": "app", "image": "ghcr.io/acme/app:1"}, {"name": "cache", "image": "redis:7.2"}]}}
+        """
+            .formatted(annotations);
+    return loaded
+        .pipeline()
+        .apply(PodRequest.ofNewPod("kyma-system", pod.getBytes(UTF_8)), ClusterView.offline());
+  }
+
+  private static String pod(Outcome outcome) {
+    return new String(outcome.pod(), UTF_8);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.rtb.samples.bootstrapper.document;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DocumentsTest {
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          yes        | true
+          n          | false
+          ~          | null
+          0644       | 420
+          0o17       | 15
+          0x1F       | 31
+          089        | 89
+          1_000      | 1000
+          +.5        | 0.5
+          1e3        | 1e3
+          12e4567    | "12e4567"
+          1:30       | "1:30"
+          2026-01-02 | "2026-01-02"
+          1.2.3      | "1.2.3"
+          !!str 1    | "1"
+          """)
+  void aPlainScalarMeansWhatItMeansToKubectl(String yaml, String json) {
+    assertThat(JsonWriter.write(read("a: " + yaml).get("a")).strip()).isEqualTo(json);
+  }
+
+  @Test
+  void aliasesAndMergeKeysAreResolved() {
+    Value document = read("a: &base {p: 1, q: 2}\nb: {<<: *base, q: 3}\nc: *base");
+
+    assertThat(JsonWriter.write(document).replaceAll("\\s", ""))
+        .isEqualTo("{\"a\":{\"p\":1,\"q\":2},\"b\":{\"p\":1,\"q\":3},\"c\":{\"p\":1,\"q\":2}}");
+  }
+
+  @Test
+  void aFileThatExpandsOrNestsWithoutBoundIsRefused() {
+    var bomb = new StringBuilder("a0: &a0 [x, x]\n");
+    for (int i = 1; i < 60; i++) {
+      bomb.append("a%d: &a%d [*a%d, *a%d]\n".formatted(i, i, i - 1, i - 1));
+    }
+    assertThatThrownBy(() -> read(bomb.toString())).hasMessageContaining("expand too far");
+    assertThatThrownBy(() -> read("[".repeat(5000))).hasMessageContaining("nests deeper");
+  }
+
+  @Test
+  void everyStringSurvivesBeingWrittenAndRead() {
+    List<String> pieces =
+        List.of(
+            " ", "\n", "\r", "\t", "\u0085", "\u2028", "\uFEFF", "\u00A0", "\0", "é", "😀", "#", ":",
+            "-", "---", "...", "'", "\"", "\\", "<<", "*", "&", "!", "|", "{", "[", "?", "~", "y",
+            "no", "null", "0", "1", ".", "e", "_", "x");
+    var random = new Random(1);
+    for (int i = 0; i < 5000; i++) {
+      var text = new StringBuilder();
+      random.ints(random.nextInt(6), 0, pieces.size()).forEach(n -> text.append(pieces.get(n)));
+      Value value = Value.of(Map.of(text.toString(), List.of(text.toString())));
+      String json = JsonWriter.write(value);
+
+      assertThat(JsonWriter.write(read(YamlWriter.write(value)))).isEqualTo(json);
+      assertThat(JsonWriter.write(read(json))).isEqualTo(json);
+    }
+  }
+
+  private static Value read(String text) {
+    return Documents.read("test", text.getBytes(UTF_8)).values().get(0);
+  }
+}
