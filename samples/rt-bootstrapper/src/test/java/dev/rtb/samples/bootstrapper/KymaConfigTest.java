@@ -180,7 +180,8 @@ class KymaConfigTest {
     assertThat(loaded.pipeline().reload()).isTrue();
     assertThat(warnings).hasSize(2);
 
-    for (String bad : List.of("{overrides: {}, imagePullSecretName: BAD}", "features: {x: 1}", "{")) {
+    for (String bad :
+        List.of("{overrides: {}, imagePullSecretName: BAD}", "features: {x: 1}", "{")) {
       Files.writeString(file, bad);
       assertThat(loaded.pipeline().reload()).isFalse();
       assertThat(loaded.pipeline().problems()).hasSize(1);

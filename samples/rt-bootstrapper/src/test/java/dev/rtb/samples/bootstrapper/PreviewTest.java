@@ -62,9 +62,9 @@ class PreviewTest {
         "v1 ReplicationController"
       })
   void mutatesThePodTemplateOf(String type) throws IOException {
-    assertThat(preview(workload(type), "-o", "json", "--namespace", "team-a").json())
-        .extracting(list -> list.at("/items/0/spec/template/spec/containers/0/image").asText())
-        .isEqualTo(MOVED);
+    JsonNode list = preview(workload(type), "-o", "json", "--namespace", "team-a").json();
+
+    assertThat(list.at("/items/0/spec/template/spec/containers/0/image").asText()).isEqualTo(MOVED);
   }
 
   @Test
@@ -107,7 +107,7 @@ class PreviewTest {
     String tail =
         """
           zeta: 1.10
-          mode: 0644
+          mode: 0o644
           huge: 123456789012345678901234567890
           exact: 0.1000000000000000000000001
           power: 1e3

@@ -7,7 +7,6 @@ import java.util.Map;
 
 /** A node of a document. Its line is that of its key, or its own in a list; 0 if it was made up. */
 public sealed interface Value {
-  Value ABSENT = new Literal(0, "null", "null");
 
   int line();
 
@@ -15,7 +14,9 @@ public sealed interface Value {
   record Text(int line, String text) implements Value {}
 
   /** A number, boolean or null: as it was typed, such as {@code 0644}, and as JSON spells it. */
-  record Literal(int line, String text, String json) implements Value {}
+  record Literal(int line, String text, String json) implements Value {
+    public static final Literal ABSENT = new Literal(0, "null", "null");
+  }
 
   /** A list. */
   record Sequence(int line, List<Value> items) implements Value {}
@@ -59,7 +60,7 @@ public sealed interface Value {
   }
 
   default Value get(String key) {
-    return members().getOrDefault(key, ABSENT);
+    return members().getOrDefault(key, Literal.ABSENT);
   }
 
   default Value at(List<String> path) {

@@ -26,6 +26,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** Writes one YAML document, in which every string stays a string for any YAML reader. */
 public final class YamlWriter {
   private static final Resolver YAML_1_1 = new Resolver();
+  private static final Pattern LEADING_ZERO = Pattern.compile("0[0-9_]+");
 
   // Outside double quotes, a reader would turn some of these into line feeds, or drop them.
   private static final Pattern NEEDS_ESCAPE =
@@ -65,8 +66,10 @@ public final class YamlWriter {
         write(item, out);
       }
       out.emit(new SequenceEndEvent(null, null));
-    } else if (value instanceof Value.Literal) {
-      out.emit(scalar(value.text().isEmpty() ? "null" : value.text(), ScalarStyle.PLAIN));
+    } else if (value instanceof Value.Literal literal) {
+      // The emitter would quote an empty null and a leading zero, which makes strings of them.
+      boolean respell = literal.text().isEmpty() || LEADING_ZERO.matcher(literal.text()).matches();
+      out.emit(scalar(respell ? literal.json() : literal.text(), ScalarStyle.PLAIN));
     } else {
       out.emit(string(value.text()));
     }

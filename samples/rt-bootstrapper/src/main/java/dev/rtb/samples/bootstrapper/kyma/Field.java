@@ -23,7 +23,7 @@ record Field(String key, Value value, Place place, Findings findings) {
     if (matches.size() > 1) {
       matches.get(1).error("duplicate key; it is on line " + matches.get(0).place.line() + " too");
     }
-    return matches.isEmpty() ? child(name, Value.ABSENT, place.line()) : matches.get(0);
+    return matches.isEmpty() ? child(name, Value.Literal.ABSENT, place.line()) : matches.get(0);
   }
 
   List<Field> entries() {

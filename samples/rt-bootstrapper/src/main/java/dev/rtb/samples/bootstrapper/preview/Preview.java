@@ -68,7 +68,8 @@ public final class Preview {
   }
 
   private ClusterView.Namespace lookUp(String name) {
-    return namespaces.computeIfAbsent(name, n -> namespace(n, Value.ABSENT, Value.ABSENT));
+    return namespaces.computeIfAbsent(
+        name, n -> namespace(n, Value.Literal.ABSENT, Value.Literal.ABSENT));
   }
 
   private Value mutate(Manifest manifest, List<String> path) {

@@ -24,6 +24,9 @@ class DocumentsTest {
           0644       | 420
           0o17       | 15
           0x1F       | 31
+          -017       | -15
+          0_7        | 7
+          01.5       | 1.5
           089        | 89
           1_000      | 1000
           +.5        | 0.5
@@ -35,7 +38,10 @@ class DocumentsTest {
           !!str 1    | "1"
           """)
   void aPlainScalarMeansWhatItMeansToKubectl(String yaml, String json) {
-    assertThat(JsonWriter.write(read("a: " + yaml).get("a")).strip()).isEqualTo(json);
+    Value document = read("a: " + yaml);
+
+    assertThat(JsonWriter.write(document.get("a")).strip()).isEqualTo(json);
+    assertThat(JsonWriter.write(read(YamlWriter.write(document)).get("a")).strip()).isEqualTo(json);
   }
 
   @Test
@@ -60,9 +66,9 @@ class DocumentsTest {
   void everyStringSurvivesBeingWrittenAndRead() {
     List<String> pieces =
         List.of(
-            " ", "\n", "\r", "\t", "\u0085", "\u2028", "\uFEFF", "\u00A0", "\0", "é", "😀", "#", ":",
-            "-", "---", "...", "'", "\"", "\\", "<<", "*", "&", "!", "|", "{", "[", "?", "~", "y",
-            "no", "null", "0", "1", ".", "e", "_", "x");
+            " ", "\n", "\r", "\t", "\u0085", "\u2028", "\uFEFF", "\u00A0", "\0", "é", "😀", "#",
+            ":", "-", "---", "...", "'", "\"", "\\", "<<", "*", "&", "!", "|", "{", "[", "?", "~",
+            "y", "no", "null", "0", "1", ".", "e", "_", "x");
     var random = new Random(1);
     for (int i = 0; i < 5000; i++) {
       var text = new StringBuilder();

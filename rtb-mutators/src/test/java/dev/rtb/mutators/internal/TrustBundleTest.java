@@ -1,0 +1,120 @@
+package dev.rtb.mutators.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rtb.testkit.MutatorTester;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TrustBundleTest {
+  private static final String POD = "spec: {containers: [{name: app, image: app}]}";
+  private static final String SOURCE = "/spec/volumes/0/projected/sources/0";
+  private static final Map<String, Object> MOUNT =
+      Map.of("name", "rt-bootstrapper-certs", "mountPath", "/etc/ssl/certs", "readOnly", true);
+
+  private final MutatorTester tester =
+      MutatorTester.of("add-cluster-trust-bundle").settings("name: example.com:ca:v1");
+
+  @Test
+  void mountsOneRequiredProjectionReadOnly() {
+    var result = tester.mutate(POD);
+
+    assertThat(result.get(SOURCE + "/clusterTrustBundle"))
+        .isEqualTo(Map.of("name", "example.com:ca:v1", "path", "ca.pem"));
+    assertThat(result.get("/spec/containers/0/volumeMounts")).isEqualTo(List.of(MOUNT));
+  }
+
+  @Test
+  void aSignerAloneGetsTheEmptySelectorSinceAnAbsentOneMatchesNothing() {
+    assertThat(tester.settings("signerName: example.com/ca").mutate(POD).patch())
+        .contains("\"labelSelector\":{}");
+  }
+
+  @Test
+  void passesASelectorOn() {
+    String selector =
+        "{\"matchLabels\":{\"v\":\"1.10\"},\"matchExpressions\":[{\"key\":\"a\",\"operator\":\"In\","
+            + "\"values\":[\"no\"]},{\"key\":\"b\",\"operator\":\"Exists\"}]}";
+    tester.settings("signerName: example.com/ca\nlabelSelector: " + selector);
+
+    assertThat(tester.mutate(POD).patch()).contains(selector);
+  }
+
+  @Test
+  void withoutTheBundleApiOnlyAConfigMapIsMounted() {
+    tester.withoutApi("certificates.k8s.io", "clustertrustbundles");
+    var refused = tester.mutate(POD);
+    var mounted =
+        tester.settings("{configMap: ca, key: ca.crt, certWritePath: a/b.pem}").mutate(POD);
+
+    assertThat(refused.changed()).isFalse();
+    assertThat(refused.warnings()).singleElement().asString().contains("does not serve");
+    assertThat(mounted.get(SOURCE + "/configMap"))
+        .isEqualTo(
+            Map.of("name", "ca", "items", List.of(Map.of("key", "ca.crt", "path", "a/b.pem"))));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "volumeMounts: [{name: own, mountPath: /etc/ssl/certs}]",
+        "volumeMounts: [{name: own, mountPath: etc//ssl/x/../certs/}]",
+        "volumeMounts: [{name: own, mountPath: /etc/ssl/certs/a.pem, subPath: a.pem}]",
+        "volumeMounts: [{name: host, mountPath: /etc/ssl/certs/ca-certificates.crt}]",
+        "volumeDevices: [{name: own, devicePath: /etc/ssl/certs}]"
+      })
+  void aContainerWithSomethingInTheWayIsSparedAndTheOthersAreNot(String field) {
+    var result = tester.mutate(twoContainers(field));
+
+    assertThat(result.patch()).doesNotContain("/containers/0");
+    assertThat(result.get("/spec/containers/1/volumeMounts")).isEqualTo(List.of(MOUNT));
+    assertThat(result.warnings()).singleElement().asString().contains("container \"a\"");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"mountPath: /etc/ssl/certs/more", "mountPath: /etc/ssl/certs.pem, subPath: a"})
+  void aNestedDirectoryOrANeighbourIsNotInTheWay(String mount) {
+    var result = tester.mutate(twoContainers("volumeMounts: [{name: own, " + mount + "}]"));
+
+    assertThat(result.get("/spec/containers/0/volumeMounts/1")).isEqualTo(MOUNT);
+    assertThat(result.warnings()).isEmpty();
+  }
+
+  @Test
+  void aForeignVolumeOfTheSameNameIsNeverMounted() {
+    var result = tester.mutate(withVolume("secret: {secretName: theirs}"));
+
+    assertThat(result.changed()).isFalse();
+    assertThat(result.warnings()).singleElement().asString().contains("a different volume");
+  }
+
+  @Test
+  void recognisesItsVolumeAfterTheApiServersDefaulting() {
+    var result =
+        tester.mutate(
+            withVolume(
+                "projected: {defaultMode: 420, sources: [{clusterTrustBundle:"
+                    + " {path: ca.pem, name: 'example.com:ca:v1'}}]}"));
+
+    assertThat(result.patch()).contains("volumeMounts").doesNotContain("/spec/volumes");
+    assertThat(result.warnings()).isEmpty();
+  }
+
+  private static String withVolume(String source) {
+    return "spec: {containers: [{name: a}], volumes: [{name: rt-bootstrapper-certs, %s}]}"
+        .formatted(source);
+  }
+
+  private static String twoContainers(String fieldOfFirst) {
+    return """
+    spec:
+      containers: [{name: a, %s}, {name: b}]
+      volumes: [{name: own, emptyDir: {}}, {name: host, hostPath: {path: /etc/ca.crt}}]
+    """
+        .formatted(fieldOfFirst);
+  }
+}
