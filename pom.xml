@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.rtb</groupId>
@@ -10,6 +11,7 @@
 
   <name>RTB</name>
   <description>The Runtime Bootstrapper SDK: adapts Pods at admission and keeps their Secrets in place.</description>
+  <url>${release.url}</url>
 
   <licenses>
     <license>
@@ -17,6 +19,17 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+
+  <developers>
+    <developer>
+      <name>The RTB authors</name>
+    </developer>
+  </developers>
+
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false">
+    <url>${release.url}</url>
+    <connection>${release.scm}</connection>
+  </scm>
 
   <modules>
     <module>rtb-api</module>
@@ -34,6 +47,14 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+
+    <!-- A module is published by setting this to false and naming its Java module; see docs/releasing.md. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <java.module/>
+    <!-- The release profile requires these. -->
+    <release.url/>
+    <release.scm/>
+    <javadoc.hidden>*.internal:*.internal.*</javadoc.hidden>
 
     <client-java.version>27.0.1</client-java.version>
     <immutables.version>2.12.2</immutables.version>
@@ -259,6 +280,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${java.module}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -267,6 +295,63 @@
         <plugin>
           <artifactId>maven-site-plugin</artifactId>
           <version>3.22.0</version>
+        </plugin>
+
+        <!-- The profiles "artifacts" and "release" switch these three on. -->
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <configuration>
+            <skipSource>${maven.deploy.skip}</skipSource>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <skip>${maven.deploy.skip}</skip>
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <excludePackageNames>${javadoc.hidden}</excludePackageNames>
+            <!-- The jars are automatic modules, so their sources belong on the class path. -->
+            <legacyMode>true</legacyMode>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <bottom>Licensed under Apache-2.0.</bottom>
+            <quiet>true</quiet>
+            <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.cyclonedx</groupId>
+          <artifactId>cyclonedx-maven-plugin</artifactId>
+          <version>2.9.3</version>
+          <configuration>
+            <skip>${maven.deploy.skip}</skip>
+            <outputFormat>json</outputFormat>
+            <includeProvidedScope>false</includeProvidedScope>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>makeBom</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -390,6 +475,32 @@
         </executions>
       </plugin>
 
+      <!-- A published POM stands alone: no parent, no test dependencies, and so no unpublished module. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <!-- The last release that runs on Maven 3.8. -->
+        <version>1.8.0</version>
+        <configuration>
+          <skip>${maven.deploy.skip}</skip>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <pomElements>
+            <name>resolve</name>
+            <description>resolve</description>
+            <developers>expand</developers>
+            <profiles>remove</profiles>
+          </pomElements>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
@@ -412,4 +523,104 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Sources, Javadoc and an SBOM beside each published jar. -->
+    <profile>
+      <id>artifacts</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- The same, signed, and uploaded to Maven Central by "deploy". -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>release-metadata</id>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireProperty>
+                      <property>release.url</property>
+                      <regex>https://\S+</regex>
+                      <regexMessage>Name the project's page with -Drelease.url=https://...</regexMessage>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.scm</property>
+                      <regex>scm:git:\S+</regex>
+                      <regexMessage>Name the repository with -Drelease.scm=scm:git:https://...</regexMessage>
+                    </requireProperty>
+                    <requireReleaseVersion/>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <configuration>
+              <pomElements>
+                <url>expand</url>
+                <scm>expand</scm>
+              </pomElements>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <configuration>
+              <skip>${maven.deploy.skip}</skip>
+              <bestPractices>true</bestPractices>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.sonatype.central</groupId>
+            <artifactId>central-publishing-maven-plugin</artifactId>
+            <version>0.12.0</version>
+            <extensions>true</extensions>
+            <configuration>
+              <skipPublishing>${maven.deploy.skip}</skipPublishing>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -13,6 +13,11 @@
   <name>RTB API</name>
   <description>The PodMutator SPI. It has no dependencies.</description>
 
+  <properties>
+    <maven.deploy.skip>false</maven.deploy.skip>
+    <java.module>dev.rtb.api</java.module>
+  </properties>
+
   <build>
     <plugins>
       <plugin>

@@ -13,6 +13,11 @@
   <name>RTB controllers</name>
   <description>The copier, the Secret reconciler, Installer overrides and the housekeeper.</description>
 
+  <properties>
+    <maven.deploy.skip>false</maven.deploy.skip>
+    <java.module>dev.rtb.controllers</java.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rtb</groupId>

@@ -13,6 +13,11 @@
   <name>RTB core</name>
   <description>Config, the mutation pipeline, cluster access and lifecycle.</description>
 
+  <properties>
+    <maven.deploy.skip>false</maven.deploy.skip>
+    <java.module>dev.rtb.core</java.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rtb</groupId>

@@ -13,6 +13,13 @@
   <name>RTB mutators</name>
   <description>The built-in mutators: registry rewrite, pull secret, FIPS, trust bundle and landscape.</description>
 
+  <properties>
+    <maven.deploy.skip>false</maven.deploy.skip>
+    <java.module>dev.rtb.mutators</java.module>
+    <!-- Its only package is internal, and Maven Central demands a Javadoc jar. -->
+    <javadoc.hidden/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rtb</groupId>

@@ -13,6 +13,11 @@
   <name>RTB test kit</name>
   <description>A real Kubernetes control plane for tests, and a tester for mutators.</description>
 
+  <properties>
+    <maven.deploy.skip>false</maven.deploy.skip>
+    <java.module>dev.rtb.testkit</java.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rtb</groupId>

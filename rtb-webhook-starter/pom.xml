@@ -13,6 +13,11 @@
   <name>RTB webhook starter</name>
   <description>The admission handler, its HTTPS server, TLS, registration and host adapters.</description>
 
+  <properties>
+    <maven.deploy.skip>false</maven.deploy.skip>
+    <java.module>dev.rtb.webhook</java.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rtb</groupId>
