@@ -1,0 +1,86 @@
+package dev.rtb.housekeeper;
+
+import com.google.common.collect.ImmutableMap;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What one run of the {@link Housekeeper} found. It names Pods and features, and holds no value
+ * from a Pod's spec or from a patch. Immutable.
+ */
+public final class DriftReport {
+  private final Instant time;
+  private final int checked;
+  private final List<Pod> pods;
+
+  DriftReport(Instant time, int checked, List<Pod> pods) {
+    this.time = time;
+    this.checked = checked;
+    this.pods = List.copyOf(pods);
+  }
+
+  /** Returns when the run began to list Pods. */
+  public Instant time() {
+    return time;
+  }
+
+  /** Returns how many Pods were in scope, and neither finished, terminating nor mirror Pods. */
+  public int checked() {
+    return checked;
+  }
+
+  /** Returns the Pods that have drifted or could not be judged, by namespace and name. */
+  public List<Pod> pods() {
+    return pods;
+  }
+
+  /** Returns the Pods that miss a feature. */
+  public List<Pod> drifted() {
+    return pods.stream().filter(pod -> !pod.missing().isEmpty()).toList();
+  }
+
+  /** Returns the Pods on which a feature failed. They may miss it, and may have drifted too. */
+  public List<Pod> unjudged() {
+    return pods.stream().filter(pod -> !pod.failures().isEmpty()).toList();
+  }
+
+  /** Returns a summary such as {@code 12 Pods checked, 2 drifted, 0 not judged}. */
+  @Override
+  public String toString() {
+    return checked
+        + (checked == 1 ? " Pod" : " Pods")
+        + " checked, "
+        + drifted().size()
+        + " drifted, "
+        + unjudged().size()
+        + " not judged";
+  }
+
+  /**
+   * One Pod that needs attention.
+   *
+   * @param namespace its namespace
+   * @param name its name
+   * @param owner its controller, such as {@code ReplicaSet/web-5d9c}
+   * @param missing the features that would change it, each with why it is on
+   * @param failures the features that failed on it, each with the reason
+   * @param evicted whether this run evicted it
+   * @param keptBecause why this run did not evict it; empty too if eviction is off
+   */
+  public record Pod(
+      String namespace,
+      String name,
+      Optional<String> owner,
+      Map<String, String> missing,
+      Map<String, String> failures,
+      boolean evicted,
+      Optional<String> keptBecause) {
+    /** Copies both maps, in their order. */
+    public Pod {
+      missing = ImmutableMap.copyOf(missing);
+      failures = ImmutableMap.copyOf(failures);
+    }
+  }
+}

@@ -1,0 +1,253 @@
+package dev.rtb.housekeeper;
+
+import static java.util.Comparator.comparing;
+
+import com.google.gson.JsonObject;
+import dev.rtb.cluster.Cluster;
+import dev.rtb.cluster.ClusterException;
+import dev.rtb.housekeeper.JudgedPod.Stage;
+import dev.rtb.housekeeper.Replacement.State;
+import io.kubernetes.client.openapi.models.V1DeleteOptions;
+import io.kubernetes.client.openapi.models.V1Eviction;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.kubernetes.client.openapi.models.V1Preconditions;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's evictions. Each waits for the replacement of the one before, so a webhook that only
+ * seems to work costs one Pod.
+ */
+final class EvictionRun {
+  /** Each visit lists Pods, so visiting every owner of a large cluster would not be linear. */
+  private static final int VISITS_PER_EVICTION = 10;
+
+  private static final long FIRST_POLL_MILLIS = 100;
+  private static final long LAST_POLL_MILLIS = 5_000;
+  private static final String SPENT = "this run's budget is spent";
+
+  private final Cluster cluster;
+  private final Clock clock;
+  private final Judge judge;
+  private final Safeguards safeguards;
+  private final History history;
+  private final Reporter reporter;
+  private final Set<String> evicted = new HashSet<>();
+  private final Map<Owner, String> kept = new HashMap<>();
+
+  /** Why the rest of the run evicts nothing. */
+  private @Nullable String ended;
+
+  EvictionRun(Cluster cluster, Clock clock, Judge judge, Safeguards safeguards, Reporter reporter) {
+    this.cluster = cluster;
+    this.clock = clock;
+    this.judge = judge;
+    this.safeguards = safeguards;
+    this.history = safeguards.history;
+    this.reporter = reporter;
+  }
+
+  DriftReport run(Scan scan) throws InterruptedException {
+    safeguards.owed().forEach(this::check);
+    safeguards.publish();
+    scan.firstFailed().ifPresent(this::endOnFailure);
+
+    Set<Owner> owners = new LinkedHashSet<>();
+    for (JudgedPod pod : scan.drifted().stream().sorted(comparing(JudgedPod::stage)).toList()) {
+      Owner owner = pod.owner();
+      if (owner != null && owner.recreatesPods()) {
+        owners.add(owner);
+      }
+    }
+    history.retain(owners);
+    long visitsLeft = (long) safeguards.policy.perRun() * VISITS_PER_EVICTION;
+    // Owners take turns, so that those which cannot spare a Pod do not starve the others.
+    for (Owner owner : owners.stream().sorted(comparing(history::lastVisit)).toList()) {
+      Optional<String> obstacle = obstacle(owner);
+      kept.put(
+          owner, obstacle.isEmpty() && visitsLeft-- > 0 ? visit(owner) : obstacle.orElse(SPENT));
+    }
+    return scan.report(this::describe);
+  }
+
+  private Optional<String> obstacle(Owner owner) {
+    if (ended == null) {
+      ended = safeguards.hold().orElse(evicted.size() < safeguards.policy.perRun() ? null : SPENT);
+    }
+    return Optional.ofNullable(ended)
+        .or(
+            () ->
+                safeguards.owed().stream()
+                    .filter(replacement -> replacement.owner.equals(owner))
+                    .findFirst()
+                    .map(Replacement::toString))
+        .or(() -> history.resting(owner));
+  }
+
+  /** Evicts the owner's drifted Pods while it can, and returns why it stopped. */
+  private String visit(Owner owner) throws InterruptedException {
+    history.visit(owner);
+    while (true) {
+      Optional<String> stopped;
+      try {
+        stopped = evictOne(owner).or(() -> obstacle(owner));
+      } catch (ClusterException e) {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        reporter.failed(owner, e);
+        ended = "a call to the API server failed: " + e.getMessage();
+        history.backOff(owner, ended);
+        return ended;
+      }
+      if (stopped.isPresent()) {
+        return stopped.get();
+      }
+    }
+  }
+
+  /** Returns why it evicted none. */
+  private Optional<String> evictOne(Owner owner) throws InterruptedException {
+    // The scan may be minutes old, so the Pods are read and judged again.
+    Workload workload = read(owner).orElse(null);
+    if (workload == null) {
+      return Optional.of("its owner is gone or is being deleted");
+    }
+    workload.pods().stream().filter(JudgedPod::failed).findFirst().ifPresent(this::endOnFailure);
+    List<JudgedPod> candidates =
+        workload.pods().stream()
+            .filter(JudgedPod::drifted)
+            .sorted(comparing(JudgedPod::stage).thenComparing(JudgedPod::created))
+            .toList();
+    if (candidates.isEmpty()) {
+      return Optional.of("it is no longer a drifted Pod of its owner");
+    }
+    for (JudgedPod pod : candidates) {
+      if (obstacle(workload, pod).isEmpty()) {
+        Optional<String> late = obstacle(owner);
+        return late.isPresent() ? late : evict(new Replacement(owner, workload, pod));
+      }
+    }
+    return obstacle(workload, candidates.get(0));
+  }
+
+  private Optional<String> obstacle(Workload workload, JudgedPod pod) {
+    Instant oldEnough = pod.created().plus(safeguards.policy.minimumAge());
+    if (clock.instant().isBefore(oldEnough)) {
+      return Optional.of("it was created a moment ago");
+    }
+    if (pod.stage() != Stage.PENDING && safeguards.overdue().isPresent()) {
+      return safeguards.overdue();
+    }
+    return workload.obstacle(pod);
+  }
+
+  private Optional<String> evict(Replacement replacement) throws InterruptedException {
+    JudgedPod pod = replacement.evicted;
+    // A StatefulSet's next Pod has the same name, and this one may have become ready meanwhile.
+    var unchanged = new V1Preconditions().uid(pod.uid()).resourceVersion(pod.resourceVersion());
+    var eviction =
+        new V1Eviction()
+            .apiVersion("policy/v1")
+            .kind("Eviction")
+            .metadata(new V1ObjectMeta().namespace(pod.namespace()).name(pod.name()))
+            .deleteOptions(new V1DeleteOptions().preconditions(unchanged));
+    // Before the call, which may take effect and still not be answered.
+    safeguards.expect(replacement);
+    try {
+      cluster
+          .api(JsonObject.class, "v1", "pods")
+          .in(pod.namespace())
+          .createSubresource(pod.name(), "eviction", eviction);
+    } catch (ClusterException e) {
+      return Optional.of(refusal(replacement, e));
+    }
+    evicted.add(pod.uid());
+    reporter.evicted(pod);
+    await(replacement);
+    return Optional.empty();
+  }
+
+  private String refusal(Replacement replacement, ClusterException e) {
+    // 500 is the answer for a Pod that two disruption budgets select.
+    if (e.code() == 0 || e.code() > 500) {
+      throw e;
+    }
+    safeguards.forget(replacement);
+    if (e.code() == 404 || e.code() == 409) {
+      return "it changed while it was being evicted";
+    }
+    String why =
+        e.hasCause("DisruptionBudget")
+            ? "a disruption budget does not allow it"
+            : "the eviction was refused: " + e.getMessage();
+    history.backOff(replacement.owner, why);
+    reporter.refused(replacement.evicted, why);
+    return why;
+  }
+
+  private void await(Replacement replacement) throws InterruptedException {
+    long end = System.nanoTime() + safeguards.policy.replacementTimeout().toNanos();
+    long pause = FIRST_POLL_MILLIS;
+    do {
+      Thread.sleep(pause);
+      pause = Math.min(2 * pause, LAST_POLL_MILLIS);
+      if (safeguards.configChanged()) {
+        // It may have been admitted under either config, so it proves nothing.
+        return;
+      }
+      check(replacement);
+    } while (replacement.state() != State.SETTLED
+        && replacement.state() != State.UNADAPTED
+        && System.nanoTime() - end < 0);
+    safeguards.publish();
+    if (replacement.state() != State.SETTLED && replacement.state() != State.UNADAPTED) {
+      reporter.overdue(replacement);
+      ended = replacement.toString();
+      history.backOff(replacement.owner, ended);
+    }
+  }
+
+  private void check(Replacement replacement) {
+    State before = replacement.state();
+    replacement.update(read(replacement.owner));
+    if (replacement.state() == State.SETTLED) {
+      safeguards.forget(replacement);
+      history.replaced(replacement.owner, replacement.evicted, replacement.newcomers());
+    } else if (replacement.state() == State.UNADAPTED && before != State.UNADAPTED) {
+      reporter.halted(replacement);
+      history.backOff(replacement.owner, replacement.toString());
+    }
+  }
+
+  private Optional<Workload> read(Owner owner) {
+    return Workload.read(cluster, judge, owner, clock.instant());
+  }
+
+  private void endOnFailure(JudgedPod pod) {
+    ended = String.join(", ", pod.failures().keySet()) + " failed on " + pod;
+  }
+
+  private DriftReport.Pod describe(JudgedPod pod) {
+    if (evicted.contains(pod.uid())) {
+      return pod.reported(true, Optional.empty());
+    }
+    Owner owner = pod.owner();
+    if (!pod.drifted()) {
+      return pod.reported(false, Optional.of("it could not be judged"));
+    }
+    if (owner == null) {
+      return pod.reported(false, Optional.of("no controller would recreate it"));
+    }
+    return pod.reported(
+        false, Optional.of(kept.getOrDefault(owner, "its owner is not known to recreate Pods")));
+  }
+}

@@ -1,0 +1,182 @@
+package dev.rtb.housekeeper;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Comparators;
+import dev.rtb.cluster.Cluster;
+import dev.rtb.manager.Component;
+import dev.rtb.manager.LivePipeline;
+import dev.rtb.pipeline.Pipeline;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the Pods that the pipeline would change if they were created now: those that a webhook
+ * which fails open has let through, and those that predate a change of config. It leaves out Pods
+ * that are out of the pipeline's scope, and finished, terminating and mirror Pods.
+ *
+ * <p>In a Manager it runs on the leader. By default it only reports, in the gauge {@code
+ * rtb.housekeeper.drifted}, in Events and in a {@link DriftReport}; {@link Builder#evictWhen} has
+ * the Pods replaced too.
+ *
+ * <p>It needs the RBAC verbs list on {@code pods}; get, list and watch on {@code namespaces}; and
+ * create on {@code events}. Eviction adds create on {@code pods/eviction}, and get on {@code
+ * replicasets}, {@code statefulsets}, {@code daemonsets} and {@code replicationcontrollers}.
+ */
+public final class Housekeeper implements Component {
+  private final Pipeline pipeline;
+  private final Duration interval;
+  private final Consumer<DriftReport> listener;
+  private final @Nullable EvictionPolicy eviction;
+
+  private Housekeeper(Builder builder) {
+    pipeline = builder.pipeline;
+    interval = builder.interval;
+    listener = builder.listener;
+    eviction = builder.eviction();
+  }
+
+  /** Starts a housekeeper. Give it the webhook's own pipeline, so that both judge alike. */
+  public static Builder builder(Pipeline pipeline) {
+    return new Builder(requireNonNull(pipeline, "pipeline"));
+  }
+
+  /**
+   * Checks every Pod once, without a Manager, and writes nothing. It needs the RBAC verbs list on
+   * {@code pods} and get on {@code namespaces}.
+   *
+   * @throws dev.rtb.cluster.ClusterException if the Pods cannot be listed to the end
+   */
+  public static DriftReport audit(Cluster cluster, Pipeline pipeline) {
+    var judge = new Judge(cluster, LivePipeline.once(cluster, pipeline));
+    return Scan.run(judge, Clock.systemUTC()).report();
+  }
+
+  @Override
+  public String name() {
+    return "housekeeper";
+  }
+
+  @Override
+  public void start(Context context) {
+    // On every replica: attaching adds a readiness check, which must not flap with the lease.
+    LivePipeline live = LivePipeline.attach(context, pipeline);
+    Safeguards safeguards =
+        eviction == null ? null : new Safeguards(eviction, pipeline, context.clock());
+    context.whileLeader(leader -> new Term(leader, live, safeguards, listener).start(interval));
+  }
+
+  /** Collects the options of a {@link Housekeeper}. */
+  public static final class Builder {
+    private final Pipeline pipeline;
+    private Duration interval = Duration.ofMinutes(10);
+    private Consumer<DriftReport> listener = report -> {};
+    private @Nullable BooleanSupplier webhookReady;
+    private int evictionsPerRun = 10;
+    private @Nullable Duration minimumAge;
+    private @Nullable Duration backOff;
+    private Duration replacementTimeout = Duration.ofMinutes(5);
+
+    private Builder(Pipeline pipeline) {
+      this.pipeline = pipeline;
+    }
+
+    /** Sets the pause between runs; 10 minutes by default. The first begins with the lease. */
+    public Builder every(Duration interval) {
+      this.interval = positive("the housekeeping interval", interval);
+      return this;
+    }
+
+    /**
+     * Takes the report at the end of each run, on the housekeeper's thread. What it throws is
+     * logged and shown in health, and the next run takes place all the same.
+     */
+    public Builder onReport(Consumer<DriftReport> listener) {
+      this.listener = requireNonNull(listener, "listener");
+      return this;
+    }
+
+    /**
+     * Switches eviction on. It uses the Eviction API, so disruption budgets hold, and takes only
+     * Pods of ReplicaSets, StatefulSets, DaemonSets and ReplicationControllers. Pods go one at a
+     * time: the next waits until the replacement is there, adapted, and ready if the evicted Pod
+     * was. Nothing is evicted while a mutator fails on any Pod, or the config is bad or new.
+     *
+     * <p>A replacement that comes back unadapted stops all eviction, which shows as a warning in
+     * health and in the gauge {@code rtb.housekeeper.halted}. Eviction goes on once that Pod has an
+     * adapted successor, its owner no longer wants it, or the config changes. This is remembered in
+     * memory, so a new process tries one more Pod.
+     *
+     * @param webhookReady tells whether a Pod created now would be adapted, as by {@code
+     *     manager.readiness().ok()}; asked before each eviction, and must not block
+     */
+    public Builder evictWhen(BooleanSupplier webhookReady) {
+      this.webhookReady = requireNonNull(webhookReady, "webhookReady");
+      return this;
+    }
+
+    /** Sets how many Pods one run may evict; 10 by default. */
+    public Builder evictionsPerRun(int pods) {
+      if (pods < 1) {
+        throw new IllegalArgumentException(
+            "evictionsPerRun must be at least 1, not " + pods + "; to evict none, omit evictWhen");
+      }
+      this.evictionsPerRun = pods;
+      return this;
+    }
+
+    /**
+     * Sets how old a Pod must be to be evicted; by default a minute, or the interval if that is
+     * shorter. A younger one is still reported.
+     */
+    public Builder minimumAge(Duration age) {
+      this.minimumAge = age.isZero() ? age : positive("minimumAge", age);
+      return this;
+    }
+
+    /**
+     * Sets how long an owner is left alone after an eviction was refused or did not help; twice the
+     * interval by default. It doubles with each setback in a row, up to 32 times as long.
+     */
+    public Builder backOff(Duration first) {
+      this.backOff = positive("backOff", first);
+      return this;
+    }
+
+    /**
+     * Sets how long a run waits for a replacement; 5 minutes by default. While one is overdue, only
+     * other owners' Pods that have not started are evicted.
+     */
+    public Builder replacementTimeout(Duration timeout) {
+      this.replacementTimeout = positive("replacementTimeout", timeout);
+      return this;
+    }
+
+    /** Returns the housekeeper, to be added to a Manager. */
+    public Housekeeper build() {
+      return new Housekeeper(this);
+    }
+
+    private @Nullable EvictionPolicy eviction() {
+      return webhookReady == null
+          ? null
+          : new EvictionPolicy(
+              webhookReady,
+              evictionsPerRun,
+              requireNonNullElse(minimumAge, Comparators.min(interval, Duration.ofMinutes(1))),
+              requireNonNullElse(backOff, interval.multipliedBy(2)),
+              replacementTimeout);
+    }
+
+    private static Duration positive(String what, Duration duration) {
+      if (duration.isNegative() || duration.isZero()) {
+        throw new IllegalArgumentException(what + " must be positive, not " + duration);
+      }
+      return duration;
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.rtb.housekeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import com.google.common.collect.Maps;
+import com.google.gson.JsonObject;
+import dev.rtb.cluster.Api;
+import dev.rtb.cluster.Cluster;
+import dev.rtb.housekeeper.JudgedPod.Stage;
+import dev.rtb.manager.LivePipeline;
+import dev.rtb.pipeline.Outcome;
+import dev.rtb.pipeline.PodRequest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Lists the Pods that are neither finished nor terminating, and runs the pipeline on each. */
+final class Judge {
+  /** A page is held as a tree of ten times its size, in a heap that the webhook shares. */
+  private static final int PAGE_SIZE = 50;
+
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(10);
+
+  private final LivePipeline pipeline;
+  private final Api<JsonObject> pods;
+
+  /** Most Pods miss the same features for the same reasons. */
+  private final Interner<Map<String, String>> reasons = Interners.newWeakInterner();
+
+  Judge(Cluster cluster, LivePipeline pipeline) {
+    this.pipeline = pipeline;
+    this.pods =
+        cluster
+            .api(JsonObject.class, "v1", "pods")
+            .fields("status.phase!=Succeeded,status.phase!=Failed")
+            .pageSize(PAGE_SIZE);
+  }
+
+  void everyPod(Consumer<JudgedPod> action) {
+    each(pods, action);
+  }
+
+  void matching(String namespace, String selector, Consumer<JudgedPod> action) {
+    each(pods.in(namespace).labels(selector), action);
+  }
+
+  private void each(Api<JsonObject> selection, Consumer<JudgedPod> action) {
+    selection.forEach(
+        pod -> {
+          if (!new Fields(pod).isBeingDeleted()) {
+            action.accept(judge(pod));
+          }
+        });
+  }
+
+  private JudgedPod judge(JsonObject json) {
+    // The webhook sees neither, and together they are most of a Pod's bytes.
+    var status = new Fields(json.remove("status"));
+    json.getAsJsonObject("metadata").remove("managedFields");
+
+    boolean inScope = true;
+    Map<String, String> missing = Map.of();
+    Map<String, String> failures;
+    try {
+      Outcome outcome =
+          pipeline.apply(PodRequest.ofStoredPod(json.toString().getBytes(UTF_8)), READ_TIMEOUT);
+      inScope = outcome.skipped().isEmpty();
+      missing =
+          ImmutableMap.copyOf(
+              Maps.transformValues(
+                  Maps.filterKeys(outcome.decisions(), outcome.changedBy()::contains),
+                  Outcome.Decision::reason));
+      failures = ImmutableMap.copyOf(outcome.failures());
+    } catch (IllegalArgumentException e) {
+      failures = Map.of("all", "the Pod cannot be read: " + e.getMessage());
+    }
+
+    Stage stage = status.text("phase").equals("Pending") ? Stage.PENDING : Stage.UNREADY;
+    Instant stageSince = Instant.EPOCH;
+    for (Fields condition : status.list("conditions")) {
+      if (condition.text("type").equals("Ready") && condition.text("status").equals("True")) {
+        stage = Stage.READY;
+        stageSince = condition.time("lastTransitionTime");
+      }
+    }
+    var pod = new Fields(json);
+    Fields metadata = pod.at("metadata");
+    return new JudgedPod(
+        metadata.text("namespace").intern(),
+        metadata.text("name"),
+        metadata.text("uid"),
+        metadata.text("resourceVersion"),
+        Owner.of(pod),
+        metadata.text("labels", "controller-revision-hash"),
+        metadata.time("creationTimestamp"),
+        stage,
+        stageSince,
+        inScope,
+        reasons.intern(missing),
+        reasons.intern(failures));
+  }
+}

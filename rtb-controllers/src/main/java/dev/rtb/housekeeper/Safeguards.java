@@ -1,0 +1,97 @@
+package dev.rtb.housekeeper;
+
+import dev.rtb.housekeeper.Replacement.State;
+import dev.rtb.pipeline.Config;
+import dev.rtb.pipeline.Pipeline;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run's evictions mean for the next. It outlasts a term as leader, and is used by one run
+ * at a time; {@link #halt} and {@link #overdue} may be read from any thread.
+ */
+final class Safeguards {
+  final EvictionPolicy policy;
+  final History history;
+  private final Pipeline pipeline;
+  private final List<Replacement> owed = new ArrayList<>();
+  private @Nullable Config config;
+  private boolean configIsNew;
+  private volatile Optional<String> halt = Optional.empty();
+  private volatile Optional<String> overdue = Optional.empty();
+
+  Safeguards(EvictionPolicy policy, Pipeline pipeline, Clock clock) {
+    this.policy = policy;
+    this.pipeline = pipeline;
+    this.history = new History(clock, policy.backOff());
+  }
+
+  /** Called before each scan. What was learned under another config no longer holds. */
+  void beginRun() {
+    Config current = pipeline.config();
+    configIsNew = config != null && !config.equals(current);
+    config = current;
+    if (configIsNew) {
+      owed.clear();
+      history.clear();
+      publish();
+    }
+  }
+
+  boolean configChanged() {
+    return configIsNew || !pipeline.config().equals(config);
+  }
+
+  /** Returns why no Pod at all may be evicted at this moment. */
+  Optional<String> hold() {
+    if (halt.isPresent()) {
+      return halt.map(why -> "eviction has stopped: " + why);
+    }
+    if (!policy.webhookReady().getAsBoolean()) {
+      return Optional.of("the webhook is not ready");
+    }
+    if (!pipeline.problems().isEmpty()) {
+      return Optional.of("the config has an error");
+    }
+    // Another replica may still admit Pods under the old one: a mounted file lags by a minute.
+    return configChanged() ? Optional.of("the config has only just changed") : Optional.empty();
+  }
+
+  /** Returns the replacement that came back unadapted. */
+  Optional<String> halt() {
+    return halt;
+  }
+
+  /** Returns a replacement that a run has given up waiting for. */
+  Optional<String> overdue() {
+    return overdue;
+  }
+
+  List<Replacement> owed() {
+    return List.copyOf(owed);
+  }
+
+  void expect(Replacement replacement) {
+    owed.add(replacement);
+  }
+
+  void forget(Replacement replacement) {
+    owed.remove(replacement);
+  }
+
+  /** Shows the state of the replacements that are still owed. */
+  void publish() {
+    halt = first(true);
+    overdue = first(false);
+  }
+
+  private Optional<String> first(boolean unadapted) {
+    return owed.stream()
+        .filter(replacement -> (replacement.state() == State.UNADAPTED) == unadapted)
+        .findFirst()
+        .map(Replacement::toString);
+  }
+}

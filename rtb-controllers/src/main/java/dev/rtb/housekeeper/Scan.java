@@ -1,0 +1,66 @@
+package dev.rtb.housekeeper;
+
+import static java.util.Comparator.comparing;
+
+import dev.rtb.cluster.ClusterException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** One whole list of the cluster's Pods. It keeps only those that drifted or failed. */
+final class Scan {
+  private static final int ATTEMPTS = 3;
+
+  private final Instant time;
+  private final List<JudgedPod> found = new ArrayList<>();
+  private int checked;
+
+  private Scan(Instant time) {
+    this.time = time;
+  }
+
+  /** Throws rather than return part of a list, which would pass for a cleaner cluster. */
+  static Scan run(Judge judge, Clock clock) {
+    for (int attempt = 1; ; attempt++) {
+      var scan = new Scan(clock.instant());
+      try {
+        judge.everyPod(scan::add);
+        scan.found.sort(comparing(JudgedPod::namespace).thenComparing(JudgedPod::name));
+        return scan;
+      } catch (ClusterException e) {
+        // 410: etcd has compacted the list's snapshot away, so only a new list can be finished.
+        if (e.code() != 410 || attempt == ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private void add(JudgedPod pod) {
+    if (pod.inScope()) {
+      checked++;
+    }
+    if (pod.drifted() || pod.failed()) {
+      found.add(pod);
+    }
+  }
+
+  List<JudgedPod> drifted() {
+    return found.stream().filter(JudgedPod::drifted).toList();
+  }
+
+  Optional<JudgedPod> firstFailed() {
+    return found.stream().filter(JudgedPod::failed).findFirst();
+  }
+
+  DriftReport report() {
+    return report(pod -> pod.reported(false, Optional.empty()));
+  }
+
+  DriftReport report(Function<JudgedPod, DriftReport.Pod> describe) {
+    return new DriftReport(time, checked, found.stream().map(describe).toList());
+  }
+}

@@ -1,0 +1,125 @@
+package dev.rtb.housekeeper;
+
+import dev.rtb.manager.Component;
+import dev.rtb.manager.LivePipeline;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The runs of one term as leader. Its gauges end with it, so that replicas never add up. */
+final class Term {
+  private static final Logger log = LoggerFactory.getLogger(Housekeeper.class);
+  private static final Duration START_UP = Duration.ofMinutes(1);
+
+  private final Component.Context context;
+  private final LivePipeline pipeline;
+  private final @Nullable Safeguards safeguards;
+  private final Consumer<DriftReport> listener;
+  private final Judge judge;
+  private final Reporter reporter;
+  private final DriftGauges gauges;
+  private volatile @Nullable DriftReport latest;
+  private boolean started;
+  private String summary = "";
+
+  Term(
+      Component.Context context,
+      LivePipeline pipeline,
+      @Nullable Safeguards safeguards,
+      Consumer<DriftReport> listener) {
+    this.context = context;
+    this.pipeline = pipeline;
+    this.safeguards = safeguards;
+    this.listener = listener;
+    this.judge = new Judge(context.cluster(), pipeline);
+    this.reporter = new Reporter(context);
+    this.gauges = new DriftGauges(context.meters());
+  }
+
+  void start(Duration interval) {
+    context.onStop(gauges);
+    gauge("rtb.housekeeper.checked", DriftReport::checked);
+    gauge("rtb.housekeeper.unjudged", report -> report.unjudged().size());
+    gauge("rtb.housekeeper.last.scan.seconds", report -> (double) report.time().getEpochSecond());
+    Safeguards guards = safeguards;
+    if (guards != null) {
+      watch("unadapted", guards::halt);
+      watch("overdue", guards::overdue);
+    }
+    context.every("run", interval, () -> run(interval));
+  }
+
+  private void gauge(String name, ToDoubleFunction<DriftReport> value) {
+    context.gauge(
+        name,
+        () -> {
+          DriftReport report = latest;
+          return report == null ? Double.NaN : value.applyAsDouble(report);
+        });
+  }
+
+  private void watch(String reason, Supplier<Optional<String>> problem) {
+    context.warning("replacement-" + reason, problem);
+    context.gauge(
+        "rtb.housekeeper.halted", () -> problem.get().isPresent() ? 1 : 0, "reason", reason);
+  }
+
+  private void run(Duration interval) throws InterruptedException {
+    if (!started) {
+      // The first run follows an outage, and is the one that must not be wasted.
+      await(pipeline::ready, START_UP);
+      if (safeguards != null) {
+        await(
+            safeguards.policy.webhookReady(),
+            interval.compareTo(START_UP) < 0 ? interval : START_UP);
+      }
+      started = true;
+    }
+    if (safeguards != null) {
+      safeguards.beginRun();
+    }
+    Scan scan = Scan.run(judge, context.clock());
+    DriftReport report = scan.report();
+    latest = report;
+    gauges.show(report.drifted());
+    reporter.drifted(scan.drifted());
+    if (safeguards != null) {
+      report =
+          new EvictionRun(context.cluster(), context.clock(), judge, safeguards, reporter)
+              .run(scan);
+      latest = report;
+    }
+    summarise(report);
+    listener.accept(report);
+  }
+
+  private void summarise(DriftReport report) {
+    String kept =
+        report.drifted().stream()
+            .filter(pod -> pod.keptBecause().isPresent())
+            .findFirst()
+            .map(
+                pod ->
+                    "; Pod %s/%s stays: %s"
+                        .formatted(pod.namespace(), pod.name(), pod.keptBecause().orElseThrow()))
+            .orElse("");
+    String next = report + kept;
+    if (!next.equals(summary)) {
+      log.info("Housekeeping: {}", next);
+    }
+    summary = next;
+  }
+
+  private static void await(BooleanSupplier condition, Duration limit) throws InterruptedException {
+    long end = System.nanoTime() + limit.toNanos();
+    while (!condition.getAsBoolean() && System.nanoTime() - end < 0) {
+      Thread.sleep(100);
+    }
+  }
+}

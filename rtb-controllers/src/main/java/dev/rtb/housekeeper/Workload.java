@@ -1,0 +1,157 @@
+package dev.rtb.housekeeper;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.primitives.Ints;
+import com.google.gson.JsonObject;
+import dev.rtb.cluster.Cluster;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** An owner and its live Pods as they are now, and whether it can spare one of them. */
+final class Workload {
+  private static final String TEMPLATE_HASH = "pod-template-hash";
+
+  private final Owner owner;
+  private final Fields object;
+  private final Instant now;
+  private final List<JudgedPod> pods = new ArrayList<>();
+
+  /** With the Pods of the Deployment's other ReplicaSets, which serve the same clients. */
+  private final List<JudgedPod> replicas = new ArrayList<>();
+
+  private Workload(Owner owner, Fields object, Instant now) {
+    this.owner = owner;
+    this.object = object;
+    this.now = now;
+  }
+
+  /** Returns empty if the owner is gone, is going, or is another object of the same name. */
+  static Optional<Workload> read(Cluster cluster, Judge judge, Owner owner, Instant now) {
+    return cluster
+        .api(JsonObject.class, owner.apiVersion(), owner.plural())
+        .in(owner.namespace())
+        .get(owner.name())
+        .map(Fields::new)
+        .filter(found -> found.text("metadata", "uid").equals(owner.uid()))
+        .filter(found -> !found.isBeingDeleted())
+        .map(found -> new Workload(owner, found, now).withPods(judge));
+  }
+
+  private Workload withPods(Judge judge) {
+    Owner parent = is("ReplicaSet") ? Owner.of(object) : null;
+    judge.matching(
+        owner.namespace(),
+        selector(parent != null),
+        pod -> {
+          Owner its = pod.owner();
+          if (owner.equals(its)) {
+            pods.add(pod);
+            replicas.add(pod);
+          } else if (parent != null
+              && its != null
+              && its.kind().equals(owner.kind())
+              && its.name().replaceFirst("-[^-]*$", "").equals(parent.name())) {
+            replicas.add(pod);
+          }
+        });
+    return this;
+  }
+
+  /** Returns the owner's own Pods. */
+  List<JudgedPod> pods() {
+    return pods;
+  }
+
+  boolean lacksPods() {
+    return pods.size() < desired();
+  }
+
+  boolean isAvailable(JudgedPod pod) {
+    return pod.isAvailable(Duration.ofSeconds(object.number("spec", "minReadySeconds")), now);
+  }
+
+  /** Returns why this Pod must not go now. */
+  Optional<String> obstacle(JudgedPod pod) {
+    return whyNoLikeReplacement(pod).or(() -> whyNotSpared(pod));
+  }
+
+  private Optional<String> whyNoLikeReplacement(JudgedPod pod) {
+    if (object.number("status", "observedGeneration") < object.number("metadata", "generation")) {
+      return Optional.of("its controller has not yet acted on the owner's latest change");
+    }
+    if (pods.size() > desired() || object.number("status", "numberMisscheduled") > 0) {
+      return Optional.of("its owner has more Pods than it wants, and might not replace it");
+    }
+    // Under OnDelete or a partition, an eviction would release an update that someone holds back.
+    boolean updating =
+        is("StatefulSet")
+            ? !pod.revision().equals(object.text("status", "updateRevision"))
+            : is("DaemonSet") && object.number("status", "updatedNumberScheduled") < desired();
+    if (updating) {
+      return Optional.of("its owner has an update that is under way or held back");
+    }
+    if (object.text("spec", "podManagementPolicy").equals("OrderedReady")
+        && pods.stream().anyMatch(other -> ordinal(other) < ordinal(pod) && !isAvailable(other))) {
+      return Optional.of("its owner would not replace it until the Pods before it are ready");
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Missed Pods often cannot pull their image or trust their peers, and would wait for one another
+   * for ever if each needed the rest to be ready. So the less a Pod does, the less it waits for.
+   */
+  private Optional<String> whyNotSpared(JudgedPod pod) {
+    boolean spared =
+        switch (pod.stage()) {
+          case PENDING -> true;
+          case UNREADY -> replicas.stream().allMatch(one -> one.drifted() || isAvailable(one));
+          case READY -> !lacksPods() && replicas.stream().allMatch(this::isAvailable);
+        };
+    return spared ? Optional.empty() : Optional.of("not every replica of its owner is ready");
+  }
+
+  private long desired() {
+    return is("DaemonSet")
+        ? object.number("status", "desiredNumberScheduled")
+        : object.number("spec", "replicas");
+  }
+
+  private boolean is(String kind) {
+    return owner.kind().equals(kind);
+  }
+
+  private static int ordinal(JudgedPod pod) {
+    String suffix = pod.name().substring(pod.name().lastIndexOf('-') + 1);
+    return Objects.requireNonNullElse(Ints.tryParse(suffix), 0);
+  }
+
+  private String selector(boolean ofEveryTemplate) {
+    Fields selector = object.at("spec", "selector");
+    Fields labels = is("ReplicationController") ? selector : selector.at("matchLabels");
+    List<String> terms = new ArrayList<>();
+    for (String key : labels.members().keySet()) {
+      if (!(ofEveryTemplate && key.equals(TEMPLATE_HASH))) {
+        terms.add(key + "=" + labels.text(key));
+      }
+    }
+    for (Fields expression : selector.list("matchExpressions")) {
+      String key = expression.text("key");
+      String values =
+          expression.list("values").stream().map(v -> v.text()).collect(joining(",", "(", ")"));
+      terms.add(
+          switch (expression.text("operator")) {
+            case "In" -> key + " in " + values;
+            case "NotIn" -> key + " notin " + values;
+            case "DoesNotExist" -> "!" + key;
+            default -> key;
+          });
+    }
+    return String.join(",", terms);
+  }
+}
