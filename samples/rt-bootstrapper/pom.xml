@@ -28,6 +28,10 @@
       <artifactId>rtb-webhook-starter</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-controllers</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.github.java-diff-utils</groupId>
       <artifactId>java-diff-utils</artifactId>
       <version>4.18</version>

@@ -5,6 +5,9 @@ import dev.rtb.pipeline.Pipeline;
 import dev.rtb.pipeline.Scope;
 import dev.rtb.samples.bootstrapper.kyma.KymaSettings;
 import dev.rtb.samples.bootstrapper.kyma.KymaSource;
+import dev.rtb.samples.support.UsageException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +38,14 @@ final class PipelineFlags {
       description = "The value of KYMA_LANDSCAPE, for a config that does not give one.")
   @Nullable String landscape;
 
+  @Option(
+      names = "--webhook-pod-label",
+      paramLabel = "KEY=VALUE",
+      description =
+          "Marks the bootstrapper's own Pods, which it leaves alone, as"
+              + " app.kubernetes.io/name=rt-bootstrapper does.")
+  Map<String, String> ownPodLabels = new LinkedHashMap<>();
+
   /** Loads a config of either format, or throws {@link dev.rtb.pipeline.ConfigException}. */
   Loaded load(ConfigSource config, Consumer<String> warnings) {
     var source = new KymaSource(config, landscapeOrNull(), this::build, warnings);
@@ -44,13 +55,25 @@ final class PipelineFlags {
   private Pipeline build(ConfigSource source) {
     Pipeline.Builder builder =
         Pipeline.builder(source)
-            .scope(SCOPE)
+            .scope(scope())
             .defaultSetting("add-img-pull-secret", "name", pullSecretName);
     String value = landscapeOrNull();
     if (value != null) {
       builder.defaultSetting("set-landscape", "value", value);
     }
     return builder.build();
+  }
+
+  private Scope scope() {
+    Scope scope = SCOPE;
+    for (Map.Entry<String, String> label : ownPodLabels.entrySet()) {
+      try {
+        scope = scope.withoutPodsLabelled(label.getKey(), label.getValue());
+      } catch (IllegalArgumentException e) {
+        throw new UsageException("--webhook-pod-label: " + e.getMessage());
+      }
+    }
+    return scope;
   }
 
   /** A chart passes {@code --landscape=} when it has no value. */

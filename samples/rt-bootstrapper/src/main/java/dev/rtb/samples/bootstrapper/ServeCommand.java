@@ -1,0 +1,127 @@
+package dev.rtb.samples.bootstrapper;
+
+import dev.rtb.cluster.Cluster;
+import dev.rtb.manager.Component;
+import dev.rtb.manager.ConfigMapSource;
+import dev.rtb.manager.LivePipeline;
+import dev.rtb.manager.Manager;
+import dev.rtb.pipeline.ConfigSource;
+import dev.rtb.samples.support.CommonOptions;
+import dev.rtb.samples.support.Sample;
+import dev.rtb.samples.support.StatusOptions;
+import dev.rtb.samples.support.UsageException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Wires the webhook, the copiers and the housekeeper into one Manager. */
+@Command(name = "serve", description = "Runs the webhook, and keeps the pull Secret in place.")
+final class ServeCommand implements Callable<Integer> {
+  private static final Logger log = LoggerFactory.getLogger(ServeCommand.class);
+  private static final Path MOUNTED_CONFIG = Path.of("/rt-bootstrapper-config.json");
+  private static final String LEASE = "1d97a37c.kyma-project.io";
+
+  @Mixin final CommonOptions common = new CommonOptions();
+  @Mixin final StatusOptions status = new StatusOptions();
+  @Mixin final PipelineFlags pipelineFlags = new PipelineFlags();
+  @Mixin final WebhookFlags webhookFlags = new WebhookFlags();
+  @Mixin final DeliveryFlags deliveryFlags = new DeliveryFlags();
+  @Mixin final KymaFlags kymaFlags = new KymaFlags();
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description =
+          "Reloaded on change. Default: /rt-bootstrapper-config.json if it exists, else the"
+              + " ConfigMap.")
+  @Nullable Path configFile;
+
+  @Option(
+      names = "--config-map-name",
+      paramLabel = "NAME",
+      description =
+          "Has the key config.yaml or rt-bootstrapper-config.json. Default: ${DEFAULT-VALUE}.")
+  String configMapName = "rt-bootstrapper-config";
+
+  @Option(
+      names = "--config-map-namespace",
+      paramLabel = "NAME",
+      description = "Default: ${DEFAULT-VALUE}.")
+  String configMapNamespace = "kyma-system";
+
+  @Option(
+      names = "--namespace",
+      paramLabel = "NAME",
+      description =
+          "Holds the Lease, the TLS Secret and a trust bundle's ConfigMap. Default: the Pod's own,"
+              + " else kyma-system.")
+  @Nullable String namespace;
+
+  @Option(names = "--leader-elect", description = "Lets one replica at a time run the controllers.")
+  boolean leaderElect;
+
+  @Option(
+      names = "--leader-elect-lease-duration",
+      paramLabel = "DURATION",
+      description = "How long a leader that has died keeps the Lease. Default: 15s.")
+  Duration leaseDuration = Duration.ofSeconds(15);
+
+  @Option(
+      names = "--watch-timeout",
+      paramLabel = "DURATION",
+      description = "How long a watch lasts, and so how long it can be silent. Default: 1m.")
+  Duration watchTimeout = Duration.ofMinutes(1);
+
+  @Override
+  public Integer call() {
+    kymaFlags.apply();
+    // A bad file is reported even where there is no cluster.
+    Path file = configFile != null || !Files.exists(MOUNTED_CONFIG) ? configFile : MOUNTED_CONFIG;
+    PipelineFlags.Loaded fromFile = file == null ? null : load(ConfigSource.file(file));
+    try (Cluster cluster = common.cluster()) {
+      return Sample.serve(assemble(cluster, fromFile));
+    }
+  }
+
+  private Manager assemble(Cluster cluster, PipelineFlags.@Nullable Loaded fromFile) {
+    try {
+      Manager.Builder manager = status.manager(cluster).watchTimeout(watchTimeout);
+      PipelineFlags.Loaded config = fromFile != null ? fromFile : loadConfigMap(cluster, manager);
+      String home = namespace != null ? namespace : cluster.podNamespace().orElse("kyma-system");
+      if (leaderElect) {
+        manager.leaderElection(home, LEASE).leaseDuration(leaseDuration);
+      }
+      var deliveries = new Deliveries(config, deliveryFlags, home);
+      Component reloadOnly = context -> LivePipeline.attach(context, config.pipeline());
+      // The webhook is added last so that it drains first, while the copiers still answer it.
+      return manager
+          .add(deliveries)
+          .add(webhookFlags.server(config.pipeline(), home, deliveries).orElse(reloadOnly))
+          .build();
+    } catch (IllegalArgumentException | IllegalStateException e) {
+      // The SDK's builders check their arguments, and these come from flags.
+      throw new UsageException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private PipelineFlags.Loaded loadConfigMap(Cluster cluster, Manager.Builder manager) {
+    var configMap =
+        ConfigMapSource.of(
+            cluster, configMapNamespace, configMapName, "config.yaml", "rt-bootstrapper-config.json");
+    manager.add(configMap);
+    return load(configMap);
+  }
+
+  private PipelineFlags.Loaded load(ConfigSource source) {
+    PipelineFlags.Loaded loaded = pipelineFlags.load(source, log::warn);
+    log.info("Loaded {}; the features are {}", source.name(), loaded.pipeline().config().features());
+    return loaded;
+  }
+}
