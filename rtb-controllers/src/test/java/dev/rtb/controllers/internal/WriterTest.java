@@ -1,0 +1,79 @@
+package dev.rtb.controllers.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rtb.cluster.Api;
+import dev.rtb.controllers.internal.Writer.Action;
+import dev.rtb.testkit.ControlPlane;
+import io.kubernetes.client.openapi.models.V1Secret;
+import java.time.Clock;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class WriterTest {
+  @RegisterExtension static final ControlPlane plane = ControlPlane.shared();
+
+  private final Writer writer = new Writer(plane.cluster(), false);
+
+  private static Desired secret(String namespace, String type, int value) {
+    var content = Content.secret(type, Map.of("k", new byte[] {(byte) value}, "same", new byte[0]));
+    return Desired.of(namespace, "s", content, Map.of(), Map.of());
+  }
+
+  /** Labels the object as skipped just after the writer has been told that it is not. */
+  private Predicate<Stored> losingARace() {
+    return stored -> {
+      plane
+          .cluster()
+          .api(V1Secret.class)
+          .in(plane.namespace())
+          .patch("s", Api.Patch.MERGE, "{\"metadata\":{\"labels\":{\"skip\":\"true\"}}}");
+      return !stored.labels().containsKey("skip");
+    };
+  }
+
+  @Test
+  void itWritesOnADifferenceAndNamesTheKeys() {
+    String namespace = plane.namespace() + "-absent";
+    Desired first = secret(namespace, "Opaque", 1);
+    assertThat(new Writer(plane.cluster(), true).applyCreatingNamespace(first, s -> true).action())
+        .isEqualTo(Action.CREATED);
+    assertThat(writer.applyCreatingNamespace(first, s -> true).action()).isEqualTo(Action.CREATED);
+    assertThat(writer.apply(first, s -> true).action()).isEqualTo(Action.UNCHANGED);
+    assertThat(writer.apply(secret(namespace, "Opaque", 2), s -> true).differingKeys())
+        .containsExactly("k");
+  }
+
+  @Test
+  void ownershipIsJudgedOnTheVeryVersionThatWouldBeReplaced() {
+    writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
+    assertThat(writer.apply(secret(plane.namespace(), "Opaque", 2), losingARace()).action())
+        .isEqualTo(Action.NOT_OURS);
+  }
+
+  @Test
+  void ownershipIsJudgedOnTheVeryVersionThatWouldBeDeleted() {
+    writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
+    assertThat(writer.delete(Kind.SECRET, plane.namespace(), "s", losingARace()))
+        .isEqualTo(Action.NOT_OURS);
+  }
+
+  @Test
+  void anObjectIsNotDeletedForASuccessorThatWouldBeRefused() {
+    writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
+    assertThatThrownBy(() -> writer.apply(secret(plane.namespace(), "kubernetes.io/tls", 1), s -> true))
+        .hasMessageContaining("422");
+    assertThat(writer.read(Kind.SECRET, plane.namespace(), "s")).isPresent();
+  }
+
+  @Test
+  void anEventForAMissingNamespaceIsDroppedAndTheNextOneIsSent() {
+    var events = new Events(plane.cluster(), Clock.systemUTC(), "test");
+    events.warning(Events.about("Secret", "nowhere", "s", "1"), "Lost", "never stored");
+    events.normal(Events.about("Secret", plane.namespace(), "s", "1"), "Found", "stored");
+    assertThat(plane.kubectl("-n", plane.namespace(), "get", "events")).contains("Found");
+  }
+}
