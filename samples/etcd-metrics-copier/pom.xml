@@ -11,5 +11,33 @@
 
   <artifactId>etcd-metrics-copier</artifactId>
   <name>etcd-metrics-copier</name>
-  <description>A sample.</description>
+  <description>Copies OpenShift's etcd metrics credentials to a monitoring agent, and mounts them.</description>
+
+  <properties>
+    <sample.main>dev.rtb.samples.etcd.EtcdMetricsCopier</sample.main>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>sample-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-controllers</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>
