@@ -9,7 +9,6 @@ import dev.rtb.testkit.ControlPlane;
 import io.kubernetes.client.openapi.models.V1Secret;
 import java.time.Clock;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -24,15 +23,13 @@ class WriterTest {
   }
 
   /** Labels the object as skipped just after the writer has been told that it is not. */
-  private Predicate<Stored> losingARace() {
-    return stored -> {
+  private boolean losingARace(Stored stored) {
       plane
           .cluster()
           .api(V1Secret.class)
           .in(plane.namespace())
           .patch("s", Api.Patch.MERGE, "{\"metadata\":{\"labels\":{\"skip\":\"true\"}}}");
       return !stored.labels().containsKey("skip");
-    };
   }
 
   @Test
@@ -50,14 +47,14 @@ class WriterTest {
   @Test
   void ownershipIsJudgedOnTheVeryVersionThatWouldBeReplaced() {
     writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
-    assertThat(writer.apply(secret(plane.namespace(), "Opaque", 2), losingARace()).action())
+    assertThat(writer.apply(secret(plane.namespace(), "Opaque", 2), this::losingARace).action())
         .isEqualTo(Action.NOT_OURS);
   }
 
   @Test
   void ownershipIsJudgedOnTheVeryVersionThatWouldBeDeleted() {
     writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
-    assertThat(writer.delete(Kind.SECRET, plane.namespace(), "s", losingARace()))
+    assertThat(writer.delete(Kind.SECRET, plane.namespace(), "s", this::losingARace))
         .isEqualTo(Action.NOT_OURS);
   }
 
