@@ -77,7 +77,8 @@ class CopyingTest extends CopierScene {
     String before = raw(a);
     Copier copier = running(copier().toNamespace(a));
     assertThat(awaitState(copier, a, CONFLICT).reason()).contains("Secret " + a + "/s");
-    eventually(() -> !admin.api(CoreV1Event.class).in(a).fields("reason=CopyConflict").list().isEmpty());
+    eventually(
+        () -> !admin.api(CoreV1Event.class).in(a).fields("reason=CopyConflict").list().isEmpty());
     assertThat(meters.get("rtb.copier.targets").tag("state", "conflict").gauge().value()).isOne();
     secrets(source).delete("s");
     awaitState(copier, a, NO_SOURCE);
@@ -139,7 +140,8 @@ class CopyingTest extends CopierScene {
     running(copier().toNamespace(a).keepCopies(true));
     awaitValue(a, ONE);
     secrets(a)
-        .patch("s", Api.Patch.MERGE, "{\"immutable\":true,\"metadata\":{\"labels\":{\"x\":\"y\"}}}");
+        .patch(
+            "s", Api.Patch.MERGE, "{\"immutable\":true,\"metadata\":{\"labels\":{\"x\":\"y\"}}}");
     put(source, TWO);
     awaitValue(a, TWO);
     secrets(source).delete("s");
@@ -148,7 +150,9 @@ class CopyingTest extends CopierScene {
     assertThat(secrets(a).get("s").orElseThrow().getType()).isEqualTo("example.com/other");
     assertThat(metadata(a).getLabels()).containsEntry("x", "y");
     eventually(() -> changes.size() == 3);
-    assertThat(changes).extracting(Copier.Change::action).containsExactly(CREATED, RECREATED, RECREATED);
+    assertThat(changes)
+        .extracting(Copier.Change::action)
+        .containsExactly(CREATED, RECREATED, RECREATED);
   }
 
   @Test
@@ -176,7 +180,8 @@ class CopyingTest extends CopierScene {
     assertThat(copy.getType()).isEqualTo("Opaque");
     assertThat(metadata(a).getLabels())
         .isEqualTo(Map.of("copier.rtb.dev/name", id, "copier.rtb.dev/copied-from", source));
-    assertThat(metadata(a).getAnnotations().keySet()).allMatch(k -> k.startsWith("copier.rtb.dev/"));
+    assertThat(metadata(a).getAnnotations().keySet())
+        .allMatch(k -> k.startsWith("copier.rtb.dev/"));
     assertThat(metadata(a).getOwnerReferences()).isNullOrEmpty();
     assertThat(metadata(a).getFinalizers()).isNullOrEmpty();
   }
@@ -194,7 +199,8 @@ class CopyingTest extends CopierScene {
     awaitValue(a, ONE);
     assertThat(metadata(a).getLabels()).containsKey("team.example/name").doesNotContainKey("other");
     assertThat(metadata(a).getAnnotations()).containsKey("note").doesNotContainValue(ONE);
-    secrets(source).patch("s", Api.Patch.MERGE, "{\"metadata\":{\"labels\":null,\"annotations\":null}}");
+    secrets(source)
+        .patch("s", Api.Patch.MERGE, "{\"metadata\":{\"labels\":null,\"annotations\":null}}");
     eventually(() -> !metadata(a).getLabels().containsKey("team.example/name"));
     assertThat(metadata(a).getAnnotations()).doesNotContainKey("note");
   }
@@ -209,7 +215,8 @@ class CopyingTest extends CopierScene {
                 .data(Map.of("text", text, "blob", "shadowed", "empty", ""))
                 .putBinaryDataItem("old", new byte[] {0, -1}));
     Copier copier =
-        running(blank().configMap("m", m -> m.as("n").renameKey("old", "blob")).toNamespace(source));
+        running(
+            blank().configMap("m", m -> m.as("n").renameKey("old", "blob")).toNamespace(source));
     awaitState(copier, source, PRESENT);
     V1ConfigMap copy = maps(source).get("n").orElseThrow();
     assertThat(copy.getData()).isEqualTo(Map.of("text", text, "empty", ""));
@@ -244,7 +251,14 @@ class CopyingTest extends CopierScene {
     String a = namespace("a");
     plane.kubectl("-n", a, "create", "quota", "q", "--hard=secrets=0");
     plane.kubectl(
-        "-n", a, "patch", "quota", "q", "--subresource=status", "--type=merge", "-p",
+        "-n",
+        a,
+        "patch",
+        "quota",
+        "q",
+        "--subresource=status",
+        "--type=merge",
+        "-p",
         "{\"status\":{\"hard\":{\"secrets\":\"0\"},\"used\":{\"secrets\":\"0\"}}}");
     eventually(
         () -> catchThrowable(() -> secrets(a).dryRun(true).create(secret("s", ONE))) != null);
@@ -293,7 +307,9 @@ class CopyingTest extends CopierScene {
     put(source, ONE);
     var wanted = new AtomicReference<>(true);
     Copier copier =
-        running(copier().toNamespacesMatching(n -> n.getMetadata().getName().equals(a) && wanted.get()));
+        running(
+            copier()
+                .toNamespacesMatching(n -> n.getMetadata().getName().equals(a) && wanted.get()));
     awaitValue(a, ONE);
     wanted.set(null);
     copier.resync();
@@ -358,7 +374,11 @@ class CopyingTest extends CopierScene {
     first.close();
     running(blank().secret("s", s -> s.as("renamed")).toNamespace(a));
     eventually(() -> changes.size() == 3);
-    assertThat(changes).extracting(Copier.Change::action).containsExactly(CREATED, CREATED, DELETED);
-    assertThat(secrets(a).get("renamed").orElseThrow().getData().get("k")).asString(UTF_8).isEqualTo(ONE);
+    assertThat(changes)
+        .extracting(Copier.Change::action)
+        .containsExactly(CREATED, CREATED, DELETED);
+    assertThat(secrets(a).get("renamed").orElseThrow().getData().get("k"))
+        .asString(UTF_8)
+        .isEqualTo(ONE);
   }
 }

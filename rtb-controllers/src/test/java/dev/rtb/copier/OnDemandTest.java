@@ -102,7 +102,8 @@ class OnDemandTest extends CopierScene {
     String users = namespace("users");
     for (String namespace : new String[] {source, a}) {
       String data = "--from-literal=k=" + (namespace.equals(source) ? ONE : "stale");
-      plane.kubectl("-n", namespace, "create", "secret", "generic", "s", data, "--field-manager=" + id);
+      plane.kubectl(
+          "-n", namespace, "create", "secret", "generic", "s", data, "--field-manager=" + id);
     }
     put(users, TWO);
     String original = raw(source);

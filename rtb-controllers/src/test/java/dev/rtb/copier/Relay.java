@@ -75,7 +75,12 @@ final class Relay implements AutoCloseable {
   }
 
   private static String field(String kubeconfig, String key) {
-    return Pattern.compile(key + ": (\\S+)").matcher(kubeconfig).results().findFirst().get().group(1);
+    return Pattern.compile(key + ": (\\S+)")
+        .matcher(kubeconfig)
+        .results()
+        .findFirst()
+        .get()
+        .group(1);
   }
 
   private static SSLContext trusting(String kubeconfig)
@@ -84,7 +89,8 @@ final class Relay implements AutoCloseable {
     KeyStore store = KeyStore.getInstance("PKCS12");
     store.load(null, null);
     for (Certificate certificate :
-        CertificateFactory.getInstance("X.509").generateCertificates(new ByteArrayInputStream(pem))) {
+        CertificateFactory.getInstance("X.509")
+            .generateCertificates(new ByteArrayInputStream(pem))) {
       store.setCertificateEntry("ca" + store.size(), certificate);
     }
     var trust = TrustManagerFactory.getInstance("PKIX");

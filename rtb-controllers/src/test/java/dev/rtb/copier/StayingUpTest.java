@@ -43,7 +43,8 @@ class StayingUpTest extends CopierScene {
     Relay relay = relay();
     Copier copier =
         copier()
-            .toNamespacesMatching(n -> n.getMetadata().getName().equals(a) && visits.incrementAndGet() > 0)
+            .toNamespacesMatching(
+                n -> n.getMetadata().getName().equals(a) && visits.incrementAndGet() > 0)
             .sweep(Duration.ofMillis(50))
             .build();
     run(Manager.builder(relay.cluster()).add(copier));
@@ -151,9 +152,14 @@ class StayingUpTest extends CopierScene {
             .findFirst()
             .orElseThrow());
     plane.kubectl(
-        "create", "clusterrolebinding", id, "--clusterrole=" + role, "--serviceaccount=" + source + ":op");
+        "create",
+        "clusterrolebinding",
+        id,
+        "--clusterrole=" + role,
+        "--serviceaccount=" + source + ":op");
     Cluster limited = closing(Cluster.fromKubeconfig(plane.kubeconfig(source, "op")));
-    eventually(() -> catchThrowable(() -> limited.api(V1ConfigMap.class).in(source).get("m")) == null);
+    eventually(
+        () -> catchThrowable(() -> limited.api(V1ConfigMap.class).in(source).get("m")) == null);
     return limited;
   }
 
@@ -201,7 +207,13 @@ class StayingUpTest extends CopierScene {
     Manager manager = run(Manager.builder(asDocumented("copier-polling")).add(copier));
     awaitValue(a, ONE);
     plane.kubectl(
-        "-n", a, "create", "rolebinding", id, "--clusterrole=copier-polling", "--serviceaccount=" + source + ":op");
+        "-n",
+        a,
+        "create",
+        "rolebinding",
+        id,
+        "--clusterrole=copier-polling",
+        "--serviceaccount=" + source + ":op");
     plane.kubectl("delete", "clusterrolebinding", id);
     eventually(() -> manager.readiness().warnings().toString().contains("403"));
     assertThat(value(a)).isEqualTo(ONE);

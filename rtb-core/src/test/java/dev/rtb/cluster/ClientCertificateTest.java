@@ -102,7 +102,8 @@ class ClientCertificateTest {
         keys.getPublic().getAlgorithm().equals("RSA") ? "SHA256withRSA" : "SHA256withECDSA";
     return new JcaX509CertificateConverter()
         .getCertificate(
-            new JcaX509v3CertificateBuilder(name, BigInteger.ONE, from, until, name, keys.getPublic())
+            new JcaX509v3CertificateBuilder(
+                    name, BigInteger.ONE, from, until, name, keys.getPublic())
                 .addExtension(
                     Extension.subjectAlternativeName,
                     false,

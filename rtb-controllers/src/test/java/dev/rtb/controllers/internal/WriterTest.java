@@ -24,12 +24,12 @@ class WriterTest {
 
   /** Labels the object as skipped just after the writer has been told that it is not. */
   private boolean losingARace(Stored stored) {
-      plane
-          .cluster()
-          .api(V1Secret.class)
-          .in(plane.namespace())
-          .patch("s", Api.Patch.MERGE, "{\"metadata\":{\"labels\":{\"skip\":\"true\"}}}");
-      return !stored.labels().containsKey("skip");
+    plane
+        .cluster()
+        .api(V1Secret.class)
+        .in(plane.namespace())
+        .patch("s", Api.Patch.MERGE, "{\"metadata\":{\"labels\":{\"skip\":\"true\"}}}");
+    return !stored.labels().containsKey("skip");
   }
 
   @Test
@@ -61,7 +61,8 @@ class WriterTest {
   @Test
   void anObjectIsNotDeletedForASuccessorThatWouldBeRefused() {
     writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
-    assertThatThrownBy(() -> writer.apply(secret(plane.namespace(), "kubernetes.io/tls", 1), s -> true))
+    assertThatThrownBy(
+            () -> writer.apply(secret(plane.namespace(), "kubernetes.io/tls", 1), s -> true))
         .hasMessageContaining("422");
     assertThat(writer.read(Kind.SECRET, plane.namespace(), "s")).isPresent();
   }

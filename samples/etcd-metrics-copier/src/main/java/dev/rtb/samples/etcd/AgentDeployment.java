@@ -77,7 +77,8 @@ final class AgentDeployment implements Component {
     }
     JsonObject edited = stored.deepCopy();
     mounts.set(
-        edited.getAsJsonObject("spec").getAsJsonObject("template").getAsJsonObject("spec"), present);
+        edited.getAsJsonObject("spec").getAsJsonObject("template").getAsJsonObject("spec"),
+        present);
     if (!edited.equals(stored)) {
       deployments.replace(edited);
       log.info(

@@ -36,13 +36,19 @@ public final class EtcdMetricsCopier implements Callable<Integer> {
   @Option(names = "--configmap", paramLabel = "NAME", description = "The CA bundle." + DEFAULT)
   private String configMap = "etcd-metrics-ca-bundle";
 
-  @Option(names = "--secret", paramLabel = "NAME", description = "The client certificate." + DEFAULT)
+  @Option(
+      names = "--secret",
+      paramLabel = "NAME",
+      description = "The client certificate." + DEFAULT)
   private String secret = "etcd-metric-client";
 
   @Option(names = "--target-namespace", paramLabel = "NAME", description = "The agent's." + DEFAULT)
   private String targetNamespace = "instana-agent";
 
-  @Option(names = "--agent-name", paramLabel = "NAME", description = "Noted on the copies." + DEFAULT)
+  @Option(
+      names = "--agent-name",
+      paramLabel = "NAME",
+      description = "Noted on the copies." + DEFAULT)
   private String agentName = "instana-agent";
 
   @Option(names = "--metrics-url", paramLabel = "URL", description = "ETCD_METRICS_URL." + DEFAULT)
@@ -110,12 +116,15 @@ public final class EtcdMetricsCopier implements Callable<Integer> {
             .label("app.kubernetes.io/component", "k8sensor")
             .label("app.kubernetes.io/managed-by", "instana-agent-operator")
             .annotation("instana.io/instana-agent-name", agentName)
-            .adoptLabelled("app.kubernetes.io/managed-by=instana-agent-operator,instana.io/copied-from");
+            .adoptLabelled(
+                "app.kubernetes.io/managed-by=instana-agent-operator,instana.io/copied-from");
     if (owner != null) {
       Matcher parts = OWNER.matcher(owner);
       if (!parts.matches()) {
         throw new UsageException(
-            "--owner: \"" + owner + "\" is not API_VERSION/KIND/NAME, such as apps/v1/Deployment/web");
+            "--owner: \""
+                + owner
+                + "\" is not API_VERSION/KIND/NAME, such as apps/v1/Deployment/web");
       }
       copier.owner(parts.group(1), parts.group(2), parts.group(3));
     }

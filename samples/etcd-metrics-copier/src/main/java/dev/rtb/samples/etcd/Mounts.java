@@ -29,7 +29,11 @@ record Mounts(String configMap, String secret, String metricsUrl) {
             Map.of("name", "ETCD_KEY_FILE", "value", CLIENT_PATH + "/tls.key"))) {
       set(container, "env", variable, present);
     }
-    set(container, "volumeMounts", Map.of("name", CA, "mountPath", CA_PATH, "readOnly", true), present);
+    set(
+        container,
+        "volumeMounts",
+        Map.of("name", CA, "mountPath", CA_PATH, "readOnly", true),
+        present);
     set(
         container,
         "volumeMounts",

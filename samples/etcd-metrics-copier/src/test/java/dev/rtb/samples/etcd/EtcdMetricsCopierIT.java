@@ -144,7 +144,11 @@ class EtcdMetricsCopierIT {
     plane.apply(DEPLOYMENT, "-n", target);
     Api<V1ConfigMap> copies = plane.cluster().api(V1ConfigMap.class).in(target);
     var labels =
-        Map.of("app.kubernetes.io/managed-by", "instana-agent-operator", "instana.io/copied-from", source);
+        Map.of(
+            "app.kubernetes.io/managed-by",
+            "instana-agent-operator",
+            "instana.io/copied-from",
+            source);
     copies.create(new V1ConfigMap().metadata(new V1ObjectMeta().name(BUNDLE).labels(labels)));
     try (SampleProcess process =
         start(

@@ -114,14 +114,19 @@ final class ServeCommand implements Callable<Integer> {
   private PipelineFlags.Loaded loadConfigMap(Cluster cluster, Manager.Builder manager) {
     var configMap =
         ConfigMapSource.of(
-            cluster, configMapNamespace, configMapName, "config.yaml", "rt-bootstrapper-config.json");
+            cluster,
+            configMapNamespace,
+            configMapName,
+            "config.yaml",
+            "rt-bootstrapper-config.json");
     manager.add(configMap);
     return load(configMap);
   }
 
   private PipelineFlags.Loaded load(ConfigSource source) {
     PipelineFlags.Loaded loaded = pipelineFlags.load(source, log::warn);
-    log.info("Loaded {}; the features are {}", source.name(), loaded.pipeline().config().features());
+    log.info(
+        "Loaded {}; the features are {}", source.name(), loaded.pipeline().config().features());
     return loaded;
   }
 }

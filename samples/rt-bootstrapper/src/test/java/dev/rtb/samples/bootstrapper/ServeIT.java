@@ -104,7 +104,10 @@ class ServeIT {
     return pods.create(
         new V1Pod()
             .metadata(new V1ObjectMeta().generateName("app-").annotations(ALL_ON))
-            .spec(new V1PodSpec().addContainersItem(new V1Container().name("a").image("docker.io/library/redis"))));
+            .spec(
+                new V1PodSpec()
+                    .addContainersItem(
+                        new V1Container().name("a").image("docker.io/library/redis"))));
   }
 
   private static void eventually(Callable<Boolean> condition) {
@@ -115,7 +118,13 @@ class ServeIT {
   private static void awaitWebhook() {
     String namespace = plane.namespace();
     eventually(
-        () -> createPod(namespace, true).getSpec().getContainers().get(0).getImage().startsWith("m.example/"));
+        () ->
+            createPod(namespace, true)
+                .getSpec()
+                .getContainers()
+                .get(0)
+                .getImage()
+                .startsWith("m.example/"));
   }
 
   @Test
@@ -123,7 +132,9 @@ class ServeIT {
       throws IOException {
     source(PULL, CREDENTIAL);
     plane.apply(
-        "{apiVersion: v1, kind: ConfigMap, metadata: {name: landscape-ca}, data: {ca.crt: PEM, other: x}}", "-n", plane.namespace());
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: landscape-ca}, data: {ca.crt: PEM, other: x}}",
+        "-n",
+        plane.namespace());
     int followerPort = FreePort.next();
     Object[] flags = {
       "--config=" + config(CONFIG),
@@ -198,7 +209,12 @@ class ServeIT {
     config(config.formatted("renamed"));
     eventually(
         () ->
-            createPod(namespace, false).getSpec().getImagePullSecrets().get(0).getName().equals("renamed"));
+            createPod(namespace, false)
+                .getSpec()
+                .getImagePullSecrets()
+                .get(0)
+                .getName()
+                .equals("renamed"));
     assertThat(copy(namespace, "renamed")).contains(CREDENTIAL);
   }
 
@@ -207,7 +223,8 @@ class ServeIT {
     String home = plane.namespace();
     String adopted = plane.createNamespace();
     String foreign = plane.createNamespace();
-    String secret = "{apiVersion: v1, kind: Secret, metadata: {name: kyma}, stringData: {auth: %s}}";
+    String secret =
+        "{apiVersion: v1, kind: Secret, metadata: {name: kyma}, stringData: {auth: %s}}";
     String manager = "--field-manager=rt-bootstrapper";
     plane.apply(secret.formatted(CREDENTIAL), "--server-side", manager, "-n", home);
     plane.apply(secret.formatted("stale"), "--server-side", manager, "-n", adopted);
@@ -263,7 +280,11 @@ class ServeIT {
         .isEqualTo(sourceBefore);
     assertThat(
             plane.kubectl(
-                "get", "mutatingwebhookconfiguration", REGISTRATION, "-o", "jsonpath={.webhooks[*].name}"))
+                "get",
+                "mutatingwebhookconfiguration",
+                REGISTRATION,
+                "-o",
+                "jsonpath={.webhooks[*].name}"))
         .isEqualTo("mpod-v1.example.com");
     assertThat(server.process.err())
         .containsOnlyOnce("--enable-http2 is accepted, but has no effect")
