@@ -160,6 +160,8 @@ class KymaConfigTest {
     assertThat(apply(loaded, "").enabled()).isEmpty();
     assertThat(warnings.stream().map(warning -> warning.substring(0, warning.indexOf(": "))))
         .containsExactly(
+            "kyma.json imagePullSecretNamespace",
+            "kyma.json secretSyncInterval",
             "kyma.json:1 overrides.myreg",
             "kyma.json:3 colour",
             "kyma.json:4 clusterTrustBundle.resyncInterval",
@@ -174,11 +176,11 @@ class KymaConfigTest {
     Files.writeString(file, "{overrides: {}, imagePullSecretName: one, extra: 1}");
     Loaded loaded = flags.load(ConfigSource.file(file), warnings::add);
     assertThat(loaded.pipeline().reload()).isFalse();
-    assertThat(warnings).hasSize(1);
+    assertThat(warnings).filteredOn(warning -> warning.contains("unknown key")).hasSize(1);
 
     Files.writeString(file, "{overrides: {}, imagePullSecretName: two, extra: 1}");
     assertThat(loaded.pipeline().reload()).isTrue();
-    assertThat(warnings).hasSize(2);
+    assertThat(warnings).filteredOn(warning -> warning.contains("unknown key")).hasSize(2);
 
     for (String bad :
         List.of("{overrides: {}, imagePullSecretName: BAD}", "features: {x: 1}", "{")) {

@@ -73,6 +73,13 @@ class PreviewTest {
         .contains("\"redis:7.2\"");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"apps/v1 deployment", "v1 Deployment", "extensions/v1beta1 Deployment"})
+  void aMistypedWorkloadIsNotSkippedInSilence(String type) throws IOException {
+    assertThat(preview(workload(type)).err())
+        .contains("in.yaml:1: left as it is", "did you mean apps/v1 Deployment?");
+  }
+
   @Test
   void listsAreFlattenedInOrderAndALaterNamespaceCounts() throws IOException {
     JsonNode list =
@@ -200,6 +207,9 @@ class PreviewTest {
           '\\nreplicas: 3'                                   | in.yaml:2: not a Kubernetes object
           'hunter2'                                         | in.yaml:1: not a Kubernetes object
           'kind: List\\napiVersion: v1\\nitems: 3'            | in.yaml:3: "items" must be a list
+          '```yaml\\na: b'                                   | remove the Markdown fence
+          'a:\u00A0b\\nc: d'                                  | replace the no-break space
+          '// note\\n{"a": 1,\\n"b": 2}'                       | remove the // comment
           'a: &a [*a]'                                      | in.yaml:1: an alias has no anchor
           'a:\\n\tb: c'                                      | indent with spaces
           """)

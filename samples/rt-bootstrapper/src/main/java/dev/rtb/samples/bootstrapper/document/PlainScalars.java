@@ -36,7 +36,7 @@ final class PlainScalars {
     if (TRUE.contains(text) || FALSE.contains(text)) {
       return Boolean.toString(TRUE.contains(text));
     }
-    boolean numeric = "+-.0123456789".indexOf(text.charAt(0)) >= 0;
+    boolean numeric = "+-.0123456789".indexOf(text.charAt(0)) >= 0 && !text.startsWith("._");
     return numeric && text.length() <= MAX_NUMBER_LENGTH ? number(text.replace("_", "")) : null;
   }
 

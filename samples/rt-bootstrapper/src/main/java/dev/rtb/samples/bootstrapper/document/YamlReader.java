@@ -49,7 +49,7 @@ final class YamlReader {
     try {
       return reader.all();
     } catch (MarkedYAMLException e) {
-      throw explain(file, e);
+      throw explain(file, text, e);
     } catch (ReaderException e) {
       throw new InputException(
           file,
@@ -61,11 +61,20 @@ final class YamlReader {
   }
 
   /** Uses words of our own, because the parser's quote the input. */
-  private static InputException explain(String file, MarkedYAMLException e) {
+  private static InputException explain(String file, String text, MarkedYAMLException e) {
     String problem = String.valueOf(e.getProblem());
     Mark mark = e.getProblemMark();
     String advice = "check the indentation, brackets and quotes";
-    if (problem.contains("TAB")) {
+    // The parser often notices a slip only on the next line.
+    int line = mark == null ? 0 : mark.getLine();
+    List<String> nearby = text.lines().limit(line + 1L).skip(Math.max(line - 1, 0)).toList();
+    if (nearby.stream().anyMatch(each -> each.startsWith("```"))) {
+      advice = "remove the Markdown fence";
+    } else if (nearby.stream().anyMatch(each -> each.contains("\u00A0"))) {
+      advice = "replace the no-break space, here or on the line above, with a space";
+    } else if (nearby.stream().anyMatch(each -> each.strip().startsWith("//"))) {
+      advice = "remove the // comment, which neither YAML nor JSON has";
+    } else if (problem.contains("TAB")) {
       advice = "indent with spaces, not tabs";
     } else if (problem.contains("cannot start any token")) {
       advice = "put a value that starts with this character in quotes";

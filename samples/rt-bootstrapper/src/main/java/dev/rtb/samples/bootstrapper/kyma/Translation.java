@@ -97,6 +97,11 @@ final class Translation {
               "marks a Kyma config, which has no \"features\"; move it under features." + REGISTRY);
       findings.throwErrors();
     }
+    for (String key : FIRST_KEYS) {
+      if (first && !root.get(key).isSet()) {
+        root.get(key).warn("is missing, so the command line's value or its default is used");
+      }
+    }
     List<String> own = first ? FIRST_KEYS : List.of("availableFeatures");
     root.warnOfKeysOtherThan(Stream.concat(SHARED_KEYS.stream(), own.stream()).toList());
   }

@@ -3,11 +3,13 @@ package dev.rtb.samples.bootstrapper.preview;
 import dev.rtb.samples.bootstrapper.document.Documents;
 import dev.rtb.samples.bootstrapper.document.InputException;
 import dev.rtb.samples.bootstrapper.document.Value;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One Kubernetes object of the input. */
 public record Manifest(String file, Value value) {
@@ -72,6 +74,19 @@ public record Manifest(String file, Value value) {
   /** Returns the keys that lead to the Pod or Pod template; absent for any other kind. */
   Optional<List<String>> podPath() {
     return Optional.ofNullable(POD_PATHS.get(groupAndKind()));
+  }
+
+  /** Returns the built-in type that this was probably meant to be; absent if it is exactly one. */
+  Optional<String> nearMiss() {
+    boolean custom = value.textOf("apiVersion").matches(".*\\..*/.*");
+    if (custom || isNamespace() || podPath().isPresent()) {
+      return Optional.empty();
+    }
+    String letters = Normalizer.normalize(kind(), Normalizer.Form.NFKC).replaceAll("\\W", "");
+    return Stream.concat(POD_PATHS.keySet().stream(), Stream.of("/Namespace", "/List"))
+        .filter(type -> type.substring(type.indexOf('/') + 1).equalsIgnoreCase(letters))
+        .map(type -> type.replace("/", type.startsWith("/") ? "v1 " : "/v1 "))
+        .findFirst();
   }
 
   boolean isNamespace() {

@@ -40,6 +40,10 @@ public final class Preview {
     var preview = new Preview(pipeline, defaultNamespace, warnings);
     input.stream().filter(Manifest::isNamespace).forEach(preview::addNamespace);
     for (Manifest manifest : input) {
+      manifest
+          .nearMiss()
+          .map(type -> ": left as it is: its type is unknown; did you mean " + type + "?")
+          .ifPresent(text -> warnings.accept(manifest.place() + text));
       preview.objects.add(
           manifest.podPath().map(path -> preview.mutate(manifest, path)).orElse(manifest.value()));
     }
