@@ -11,5 +11,59 @@
 
   <artifactId>provisioner</artifactId>
   <name>provisioner</name>
-  <description>A sample.</description>
+  <description>A GraphQL API that stores runtimes' Installer overrides and applies them.</description>
+
+  <properties>
+    <sample.main>dev.rtb.samples.provisioner.Provisioner</sample.main>
+    <image.skip>false</image.skip>
+    <!-- Four requests and eight workers may each hold a few copies of a 4 MiB config. -->
+    <sample.heap>384m</sample.heap>
+    <sample.jvm-flags>-Xms32m -XX:CICompilerCount=2</sample.jvm-flags>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>sample-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-controllers</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.graphql-java</groupId>
+      <artifactId>graphql-java</artifactId>
+      <version>26.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+      <version>13.13.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

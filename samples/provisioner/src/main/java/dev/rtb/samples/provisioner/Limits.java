@@ -1,0 +1,23 @@
+package dev.rtb.samples.provisioner;
+
+/** What one request may ask for. The doc page states each of these. */
+final class Limits {
+  /** Room for three objects of the largest size, with their JSON escapes. */
+  static final int BODY_BYTES = 4 << 20;
+
+  /** Small JSON values take fifty times their size as objects, so bytes alone are no bound. */
+  static final int JSON_TOKENS = 200_000;
+
+  static final int JSON_DEPTH = 32;
+
+  /** The usual introspection query is 15 deep and has about 200 fields. */
+  static final int QUERY_DEPTH = 20;
+
+  static final int QUERY_FIELDS = 500;
+  static final int QUERY_TOKENS = 15_000;
+
+  /** Bounds the heap and the database connections that requests take. Others wait their turn. */
+  static final int CONCURRENT_REQUESTS = 4;
+
+  private Limits() {}
+}

@@ -1,0 +1,173 @@
+package dev.rtb.samples.provisioner;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import javax.sql.DataSource;
+
+/**
+ * The workers' side of the database. An attempt holds its operation's row lock from start to end,
+ * so PostgreSQL itself frees the operation when a replica dies. All times are the database's.
+ */
+final class OperationQueue {
+  /** The right to make one attempt. */
+  record Ticket(UUID id, int attempt) {}
+
+  /** What an attempt works on. */
+  record Work(
+      String runtimeId,
+      Operation.Type type,
+      String message,
+      Instant deadline,
+      StoredConfig config) {}
+
+  /** How many operations are unfinished, and for how many seconds the oldest has been. */
+  record Backlog(long operations, double oldestSeconds) {}
+
+  private static final String TAKE =
+      """
+      UPDATE operations SET
+        state = 'InProgress',
+        message = CASE attempts WHEN 0 THEN 'Applying the overrides' ELSE message END,
+        attempts = attempts + 1,
+        started_at = coalesce(started_at, now()),
+        deadline = coalesce(deadline, now() + ? * interval '1 millisecond'),
+        -- Keeps other replicas off until the attempt has locked the row.
+        next_attempt_at = now() + interval '2 seconds'
+      WHERE id = (
+        SELECT id FROM operations due
+        WHERE finished_at IS NULL AND next_attempt_at <= now()
+          AND NOT EXISTS (
+            SELECT FROM operations earlier
+            WHERE earlier.runtime_id = due.runtime_id
+              AND earlier.position < due.position AND earlier.finished_at IS NULL)
+        ORDER BY next_attempt_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+      RETURNING id, attempts
+      """;
+
+  /** The pause is a twentieth of the time spent so far, between 2 and 30 seconds. */
+  private static final String RETRY =
+      """
+      UPDATE operations SET
+        message = ?,
+        next_attempt_at = least(deadline, clock_timestamp() + least(interval '30 seconds',
+          greatest(interval '2 seconds', (clock_timestamp() - started_at) / 20)))
+      WHERE id = ? AND clock_timestamp() < deadline
+      """;
+
+  private final DataSource pool;
+  private final Duration deadline;
+
+  OperationQueue(DataSource pool, Duration deadline) {
+    this.pool = pool;
+    this.deadline = deadline;
+  }
+
+  /** Takes a due operation that no earlier one of its runtime holds up, and marks it started. */
+  Optional<Ticket> take() throws SQLException {
+    try (var tx = new Transaction(pool)) {
+      Optional<Ticket> ticket =
+          tx.first(
+              TAKE,
+              row -> new Ticket(row.getObject(1, UUID.class), row.getInt(2)),
+              deadline.toMillis());
+      tx.commit();
+      return ticket;
+    }
+  }
+
+  Backlog backlog() throws SQLException {
+    try (var tx = new Transaction(pool)) {
+      return tx.first(
+              "SELECT count(*), extract(epoch FROM now() - min(created_at))"
+                  + " FROM operations WHERE finished_at IS NULL",
+              row -> new Backlog(row.getLong(1), row.getDouble(2)))
+          .orElseThrow();
+    }
+  }
+
+  Attempt begin(Ticket ticket) throws SQLException {
+    return new Attempt(new Transaction(pool), ticket);
+  }
+
+  /** One attempt. Closed without a verdict, it leaves the operation to be taken again. */
+  static final class Attempt implements AutoCloseable {
+    private final Transaction tx;
+    private final Ticket ticket;
+
+    private Attempt(Transaction tx, Ticket ticket) {
+      this.tx = tx;
+      this.ticket = ticket;
+    }
+
+    /** Locks the operation. It is empty if another replica has taken it since the ticket. */
+    Optional<Work> lock() throws SQLException {
+      return tx.first(
+          "SELECT runtime_id, type, message, deadline, config, secret_overrides FROM operations"
+              + " WHERE id = ? AND attempts = ? FOR UPDATE SKIP LOCKED",
+          Attempt::work,
+          ticket.id(),
+          ticket.attempt());
+    }
+
+    private static Work work(ResultSet row) throws SQLException {
+      return new Work(
+          row.getString("runtime_id"),
+          Operation.Type.valueOf(row.getString("type")),
+          row.getString("message"),
+          row.getTimestamp("deadline").toInstant(),
+          new StoredConfig(row.getString("config"), row.getString("secret_overrides")));
+    }
+
+    /** Tells the database that we are alive, and throws {@link LockLost} if it has dropped us. */
+    void confirmLock() {
+      try {
+        tx.run("SELECT 1");
+      } catch (SQLException e) {
+        throw new LockLost(e);
+      }
+    }
+
+    /** Schedules another attempt, or returns false if the deadline has passed. */
+    boolean retry(String message) throws SQLException {
+      if (tx.run(RETRY, message, ticket.id()) == 0) {
+        return false;
+      }
+      tx.commit();
+      return true;
+    }
+
+    /** Ends the operation, and erases the secrets of those that it supersedes. */
+    void finish(Operation.State state, String message) throws SQLException {
+      tx.run(
+          "UPDATE operations SET state = ?, message = ?, finished_at = clock_timestamp()"
+              + " WHERE id = ?",
+          state.name(),
+          message,
+          ticket.id());
+      tx.run(
+          """
+          UPDATE operations earlier SET secret_overrides = NULL FROM operations this
+          WHERE this.id = ? AND earlier.runtime_id = this.runtime_id
+            AND earlier.position < this.position AND earlier.secret_overrides IS NOT NULL
+          """,
+          ticket.id());
+      tx.commit();
+    }
+
+    @Override
+    public void close() throws SQLException {
+      tx.close();
+    }
+  }
+
+  /** The operation may now be another replica's, so nothing more may be written to the runtime. */
+  static final class LockLost extends RuntimeException {
+    private LockLost(SQLException cause) {
+      super("its lock was lost: " + cause.getMessage(), cause);
+    }
+  }
+}

@@ -1,0 +1,9 @@
+package dev.rtb.samples.provisioner;
+
+/** Stands in the log for an exception that nobody expected, whose message might quote a secret. */
+final class Redacted extends RuntimeException {
+  Redacted(Throwable original) {
+    super(original.getClass().getName());
+    setStackTrace(original.getStackTrace());
+  }
+}
