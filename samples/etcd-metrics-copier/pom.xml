@@ -15,6 +15,7 @@
 
   <properties>
     <sample.main>dev.rtb.samples.etcd.EtcdMetricsCopier</sample.main>
+    <image.skip>false</image.skip>
   </properties>
 
   <dependencies>
