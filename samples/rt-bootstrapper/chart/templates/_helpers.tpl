@@ -1,0 +1,138 @@
+{{/* Short enough for the longest suffix, and for a CronJob's limit of 52 characters. */}}
+{{- define "rtb.name" -}}
+{{- $name := ternary .Release.Name (printf "%s-rt-bootstrapper" .Release.Name) (contains "rt-bootstrapper" .Release.Name) -}}
+{{- $name | replace "." "-" | trunc 46 | trimAll "-" -}}
+{{- end }}
+
+{{- define "rtb.registration" -}}
+{{ include "rtb.name" . }}-mutating-webhook-configuration
+{{- end }}
+
+{{/* The registration skips Pods with this name label, so that they can start while the webhook is down. */}}
+{{- define "rtb.identity" -}}
+app.kubernetes.io/name: rt-bootstrapper
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "rtb.selector" -}}
+{{ include "rtb.identity" . }}
+app.kubernetes.io/component: webhook
+{{- end }}
+
+{{- define "rtb.labels" -}}
+{{ include "rtb.identity" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
+{{- end }}
+
+{{/* The metadata of a namespaced object. Takes the root and a suffix of the name. */}}
+{{- define "rtb.metadata" -}}
+{{- $root := index . 0 -}}
+name: {{ include "rtb.name" $root }}{{ index . 1 }}
+namespace: {{ $root.Release.Namespace | quote }}
+labels:
+  {{- include "rtb.labels" $root | nindent 2 }}
+{{- end }}
+
+{{- define "rtb.config" -}}
+{{- if not .Values.config -}}
+features: {}
+{{- else if kindIs "string" .Values.config -}}
+{{ .Values.config }}
+{{- else -}}
+{{ toYaml .Values.config }}
+{{- end -}}
+{{- end }}
+
+{{/* What the config has the bootstrapper copy: the names of a Secret and of a ConfigMap, each empty if none. */}}
+{{- define "rtb.copies" -}}
+{{- $config := include "rtb.config" . | fromYaml -}}
+{{- with $config.Error }}{{ fail (printf "config is not a YAML or JSON map; give a file with --set-file config=FILE: %s" .) }}{{ end -}}
+{{- $features := $config.features | default dict -}}
+{{- if not (kindIs "map" $features) }}{{ fail "config.features must be a map from a feature's name to its settings" }}{{ end -}}
+{{- $secret := "" -}}
+{{- if hasKey $config "overrides" -}}
+  {{- $first := or (hasKey $config "imagePullSecretName") (hasKey $config "imagePullSecretNamespace") (hasKey $config "secretSyncInterval") -}}
+  {{- if or $first (has "rt-cfg.kyma-project.io/add-img-pull-secret" ($config.availableFeatures | default list)) -}}
+    {{- $secret = $config.imagePullSecretName | default .Values.pullSecret.name -}}
+  {{- end -}}
+{{- else if hasKey $features "add-img-pull-secret" -}}
+  {{- $secret = (get $features "add-img-pull-secret" | default dict).name | default .Values.pullSecret.name -}}
+{{- end -}}
+secret: {{ $secret | quote }}
+configMap: {{ (get $features "add-cluster-trust-bundle" | default dict).configMap | default "" | quote }}
+{{- end }}
+
+{{/* The flags that decide what a Pod should look like, on which "serve" and "audit" must agree. */}}
+{{- define "rtb.pipelineArgs" -}}
+- {{ printf "--image-pull-secret-name=%s" .Values.pullSecret.name | quote }}
+{{- with .Values.landscape }}
+- {{ printf "--landscape=%s" . | quote }}
+{{- end }}
+- --log-format={{ .Values.log.format }}
+- --log-level={{ .Values.log.level }}
+{{- end }}
+
+{{/* The parts of a container that the server and the audit share. */}}
+{{- define "rtb.container" -}}
+{{- with .Values.image -}}
+image: {{ ternary (printf "%s@%s" .repository .digest) (printf "%s:%s" .repository (.tag | default $.Chart.AppVersion)) (not (empty .digest)) | quote }}
+imagePullPolicy: {{ .pullPolicy }}
+{{- end }}
+{{- if or .Values.javaOptions .Values.extraEnv }}
+env:
+  {{- with .Values.javaOptions }}
+  {{- /* The one variable that the JVM reads after its command line. */}}
+  - name: _JAVA_OPTIONS
+    value: {{ . | quote }}
+  {{- end }}
+  {{- with .Values.extraEnv }}{{ toYaml . | nindent 2 }}{{ end }}
+{{- end }}
+resources: {{- toYaml .Values.resources | nindent 2 }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+terminationMessagePolicy: FallbackToLogsOnError
+{{- end }}
+
+{{/* The parts of a Pod's spec that they share. */}}
+{{- define "rtb.pod" -}}
+enableServiceLinks: false
+securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
+{{- range $key, $value := pick .Values "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- with $value }}
+{{ $key }}: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* A Pod's metadata. Takes the root and the component. The chart's labels win over the user's. */}}
+{{- define "rtb.podMetadata" -}}
+{{- $root := index . 0 -}}
+{{- $own := set (include "rtb.labels" $root | fromYaml) "app.kubernetes.io/component" (index . 1) -}}
+labels: {{- merge $own $root.Values.podLabels | toYaml | nindent 2 }}
+{{- with $root.Values.podAnnotations }}
+annotations: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{/* A ServiceAccount, bound to the ClusterRole of its name. Takes the root and a suffix of the name. */}}
+{{- define "rtb.account" -}}
+{{- $root := index . 0 -}}
+{{- $name := print (include "rtb.name" $root) (index . 1) -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata: {{- include "rtb.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "rtb.labels" $root | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ $root.Release.Namespace | quote }}}
+{{- end }}

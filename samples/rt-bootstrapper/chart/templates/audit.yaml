@@ -1,0 +1,50 @@
+{{- if .Values.audit.enabled }}
+{{- $name := include "rtb.name" . }}
+{{- include "rtb.account" (list . "-audit") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-audit
+  labels: {{- include "rtb.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: {{- include "rtb.metadata" (list . "-audit") | nindent 2 }}
+spec:
+  schedule: {{ .Values.audit.schedule | default "@yearly" | quote }}
+  suspend: {{ empty .Values.audit.schedule }}
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      # A failure is the finding, and a retry would only repeat it.
+      backoffLimit: 0
+      activeDeadlineSeconds: 1800
+      template:
+        metadata: {{- include "rtb.podMetadata" (list . "audit") | nindent 10 }}
+        spec:
+          restartPolicy: Never
+          serviceAccountName: {{ $name }}-audit
+          {{- include "rtb.pod" . | nindent 10 }}
+          containers:
+            - name: audit
+              {{- include "rtb.container" . | nindent 14 }}
+              args:
+                - audit
+                - --config=/etc/rtb/config/config.yaml
+                - -o={{ .Values.audit.output }}
+                {{- include "rtb.pipelineArgs" . | nindent 16 }}
+              volumeMounts:
+                - {name: config, mountPath: /etc/rtb/config, readOnly: true}
+                {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 16 }}{{ end }}
+          volumes:
+            - {name: config, configMap: {name: {{ $name }}-config}}
+            {{- with .Values.extraVolumes }}{{ toYaml . | nindent 12 }}{{ end }}
+{{- end }}

@@ -1,0 +1,16 @@
+{{- if .Values.networkPolicy.enabled -}}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "rtb.metadata" (list . "") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "rtb.selector" . | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    {{- range $port, $peers := dict "webhook" .Values.networkPolicy.webhookFrom "metrics" .Values.networkPolicy.metricsFrom }}
+    - ports: [{port: {{ $port }}}]
+      {{- with $peers }}
+      from: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    {{- end }}
+{{- end }}

@@ -1,0 +1,118 @@
+image:
+  # No image is published: build one, push it, and name it here.
+  repository: rt-bootstrapper
+  # The chart's appVersion if empty. A digest wins over a tag.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+# The bootstrapper never adapts its own Pods, so name their pull Secrets here: [{name: registry-credentials}].
+imagePullSecrets: []
+
+# The config, native or Kyma's. Give the file as it is with --set-file config=FILE, or write it here as a map.
+# With none, no feature is on. The chart reads it to grant only the rights that its features need.
+config:
+# The value of KYMA_LANDSCAPE, for a config that does not give one.
+landscape: ""
+
+pullSecret:
+  # The source Secret, which you create. A name or namespace in the config wins.
+  name: registry-credentials
+  # The release's namespace if empty.
+  namespace: ""
+  # "all" or "on-demand". If empty: "all" with a Kyma config, else "on-demand".
+  targets: ""
+  # A label selector; other namespaces never get a copy. Empty selects every namespace.
+  # WHOEVER CAN CREATE A POD IN A SELECTED NAMESPACE CAN OBTAIN THE CREDENTIAL.
+  namespaceSelector: ""
+  syncInterval: 1m
+# Writes are granted by name. After renaming the pull Secret or the trust bundle's ConfigMap, list the old name
+# here until its copies are gone.
+formerCopyNames: []
+
+webhook:
+  # "Ignore" admits Pods unadapted while no replica answers. "Fail" refuses them.
+  failurePolicy: Ignore
+  port: 9443
+  # How long a stopping replica serves on, while the Service forgets it.
+  shutdownDelaySeconds: 5
+
+tls:
+  # "self-managed" or "cert-manager".
+  mode: self-managed
+  # For cert-manager: an issuer that fills in ca.crt, as {kind: ClusterIssuer, name: NAME}. Self-signed if empty.
+  issuerRef: {}
+
+housekeeping:
+  # What becomes of Pods that miss a mutation: "report", "evict" or "off".
+  mode: report
+  interval: 10m
+
+audit:
+  # A CronJob that runs "audit" with read-only rights, and fails when a Pod misses a mutation.
+  enabled: false
+  # If empty, it runs only on request: kubectl create job NAME --from=cronjob/RELEASE-audit
+  schedule: ""
+  # "table" or "json".
+  output: table
+
+log:
+  format: text
+  level: info
+
+metrics:
+  port: 8080
+  # These two need the Prometheus Operator.
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+  alerts:
+    enabled: false
+    labels: {}
+probes:
+  port: 8081
+
+networkPolicy:
+  # Admits traffic to the webhook and metrics ports alone. It does not limit egress.
+  enabled: false
+  # NetworkPolicy peers; empty means any. The API server is rarely a Pod, so it takes an ipBlock.
+  webhookFrom: []
+  metricsFrom: []
+
+replicas: 2
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+# There is no CPU limit, as throttling would delay every Pod's creation.
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 384Mi
+# JVM flags that win over the image's, such as -Xmx128m. Raise the memory above by as much as the heap.
+javaOptions: ""
+
+# On OpenShift, which assigns the ids, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+# If empty, replicas prefer different nodes and zones.
+topologySpreadConstraints: []
+priorityClassName: ""
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
+podLabels: {}
+podAnnotations: {}
+
+# Further flags of "serve".
+extraArgs: []
+# These reach the audit Job too. Mount plug-in jars at /app/plugins.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
