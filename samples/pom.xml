@@ -27,11 +27,13 @@
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <!-- The launcher's JVM settings. JAVA_OPTS comes after them, and wins. -->
+    <!-- JVM settings, for support/src/dist/jvm.options. JAVA_OPTS comes after them, and wins. -->
     <sample.heap>64m</sample.heap>
     <sample.jvm-flags>-Xmn4m -XX:CICompilerCount=2</sample.jvm-flags>
     <!-- Whether plugins/*.jar is on the class path. -->
     <sample.plugins>false</sample.plugins>
+    <!-- A sample with a distribution gets an image from the profile "image" by setting this to false. -->
+    <image.skip>true</image.skip>
   </properties>
 
   <build>
@@ -91,4 +93,109 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- See docs/deploying.md. -->
+    <profile>
+      <id>image</id>
+      <properties>
+        <image.base>eclipse-temurin:17-jre</image.base>
+        <image.prefix/>
+        <image.goal>buildTar</image.goal>
+        <image.arch>amd64</image.arch>
+        <image.plugins>${project.basedir}/../support/src/image/plugins</image.plugins>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <version>3.5.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>com.google.cloud.tools</groupId>
+                <artifactId>jib-layer-filter-extension-maven</artifactId>
+                <version>0.3.0</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <skip>${image.skip}</skip>
+              <from>
+                <image>${image.base}</image>
+                <platforms>
+                  <platform>
+                    <architecture>${image.arch}</architecture>
+                    <os>linux</os>
+                  </platform>
+                </platforms>
+              </from>
+              <to>
+                <image>${image.prefix}${project.artifactId}:${project.version}</image>
+              </to>
+              <outputPaths>
+                <tar>${project.build.directory}/image.tar</tar>
+              </outputPaths>
+              <container>
+                <appRoot>/unused</appRoot>
+                <user>65532:65532</user>
+                <!-- What the launcher does, without needing a shell in the base. -->
+                <entrypoint>
+                  <arg>java</arg>
+                  <arg>@/app/lib/jvm.options</arg>
+                  <arg>-cp</arg>
+                  <arg>/app/lib/*:/app/plugins/*</arg>
+                  <arg>${sample.main}</arg>
+                </entrypoint>
+                <environment>
+                  <MALLOC_ARENA_MAX>1</MALLOC_ARENA_MAX>
+                  <LANG>C.UTF-8</LANG>
+                </environment>
+                <labels>
+                  <org.opencontainers.image.title>${project.artifactId}</org.opencontainers.image.title>
+                  <org.opencontainers.image.description>${project.description}</org.opencontainers.image.description>
+                  <org.opencontainers.image.version>${project.version}</org.opencontainers.image.version>
+                  <org.opencontainers.image.licenses>Apache-2.0</org.opencontainers.image.licenses>
+                </labels>
+              </container>
+              <!-- A layer each: the distribution's lib folder, which is what the tests ran, and the plug-ins. -->
+              <extraDirectories>
+                <paths>
+                  <path>
+                    <from>${project.build.directory}/dist/lib</from>
+                    <into>/app/lib</into>
+                  </path>
+                  <path>
+                    <from>${image.plugins}</from>
+                    <into>/app/plugins</into>
+                  </path>
+                </paths>
+              </extraDirectories>
+              <!-- Drops Jib's own copy of the class path. -->
+              <pluginExtensions>
+                <pluginExtension>
+                  <implementation>com.google.cloud.tools.jib.maven.extension.layerfilter.JibLayerFilterExtension</implementation>
+                  <configuration implementation="com.google.cloud.tools.jib.maven.extension.layerfilter.Configuration">
+                    <filters>
+                      <filter>
+                        <glob>/unused/**</glob>
+                      </filter>
+                    </filters>
+                  </configuration>
+                </pluginExtension>
+              </pluginExtensions>
+            </configuration>
+            <executions>
+              <execution>
+                <!-- After "package", which makes the distribution. -->
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>${image.goal}</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -15,6 +15,7 @@
 
   <properties>
     <sample.main>dev.rtb.samples.bootstrapper.Bootstrapper</sample.main>
+    <image.skip>false</image.skip>
     <sample.plugins>true</sample.plugins>
   </properties>
 

@@ -15,6 +15,7 @@
 
   <properties>
     <sample.main>dev.rtb.samples.reconciler.RuntimeReconciler</sample.main>
+    <image.skip>false</image.skip>
   </properties>
 
   <dependencies>

@@ -33,6 +33,7 @@ webhook:
   # "Ignore" admits Pods unadapted while no replica answers. "Fail" refuses them.
   failurePolicy: Ignore
   port: 9443
+  servicePort: 443
   # How long a stopping replica serves on, while the Service forgets it.
   shutdownDelaySeconds: 5
 

@@ -41,10 +41,12 @@ spec:
             - --metrics-bind-address=:{{ .Values.metrics.port }}
             - --health-probe-bind-address=:{{ .Values.probes.port }}
             - --webhook-name={{ include "rtb.registration" . }}
-            - --webhook-service={{ $name }}:443
+            - --webhook-service={{ $name }}:{{ .Values.webhook.servicePort }}
             - --webhook-owner=rbac.authorization.k8s.io/v1/ClusterRole/{{ $name }}
             {{- if $mounted }}
             - --webhook-cert-path=/etc/rtb/tls
+            {{- else }}
+            - --tls-secret-name={{ $name }}-tls
             {{- end }}
             - --failure-policy={{ .Values.webhook.failurePolicy }}
             - --shutdown-delay={{ .Values.webhook.shutdownDelaySeconds }}s

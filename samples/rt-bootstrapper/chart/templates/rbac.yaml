@@ -87,7 +87,7 @@ rules:
     verbs: [create]
   - apiGroups: [""]
     resources: [secrets]
-    resourceNames: [TLSSECRET]
+    resourceNames: [{{ $name }}-tls]
     verbs: [get, update]
   {{- end }}
 ---

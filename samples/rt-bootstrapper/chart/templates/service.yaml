@@ -4,5 +4,5 @@ metadata: {{- include "rtb.metadata" (list . "") | nindent 2 }}
 spec:
   selector: {{- include "rtb.selector" . | nindent 4 }}
   ports:
-    - {name: webhook, port: 443, targetPort: webhook, appProtocol: https}
+    - {name: webhook, port: {{ .Values.webhook.servicePort }}, targetPort: webhook, appProtocol: https}
     - {name: metrics, port: {{ .Values.metrics.port }}, targetPort: metrics, appProtocol: http}

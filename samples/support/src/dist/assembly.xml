@@ -15,6 +15,12 @@
       <lineEnding>unix</lineEnding>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>${project.basedir}/../support/src/dist/jvm.options</source>
+      <outputDirectory>lib</outputDirectory>
+      <filtered>true</filtered>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
     <!-- A sample's own additions, such as a plugins folder. -->

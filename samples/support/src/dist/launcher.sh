@@ -1,11 +1,10 @@
 #!/bin/sh
 # Runs ${project.artifactId} on Java 17 or later, from JAVA_HOME or else PATH.
-# JAVA_OPTS adds JVM flags, which win over the ones here.
+# JAVA_OPTS adds JVM flags, which win over the ones in lib/jvm.options.
 
 # The build fills in names in braces, so shell variables are written without them.
 main=${sample.main}
 plugins=${sample.plugins}
-flags="-Xmx${sample.heap} ${sample.jvm-flags} -XX:+ExitOnOutOfMemoryError -Dfile.encoding=UTF-8"
 
 self=$0
 while [ -L "$self" ]; do
@@ -29,9 +28,13 @@ if [ "$plugins" = true ]; then classpath="$classpath:$home/plugins/*"; fi
 
 # The JVM refuses to start with two collectors.
 case "$JAVA_OPTS $JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS" in
-  *-XX:+Use*GC\ *) ;;
-  *) flags="$flags -XX:+UseSerialGC" ;;
+  *-XX:+UseSerialGC\ *) flags= ;;
+  *-XX:+Use*GC\ *) flags=-XX:-UseSerialGC ;;
+  *) flags= ;;
 esac
+
+# A preview holds its whole input, and a large chart does not fit a server's heap.
+if [ "$1" = preview ]; then flags="$flags -Xmx1g -Xmn64m"; fi
 
 # One malloc arena saves memory at no cost in CPU.
 if [ -z "$MALLOC_ARENA_MAX" ]; then export MALLOC_ARENA_MAX=1; fi
@@ -40,4 +43,4 @@ if [ -z "$LC_ALL$LC_CTYPE$LANG" ]; then export LANG=C.UTF-8; fi
 
 set -f
 # shellcheck disable=SC2086
-exec "$java" $flags $JAVA_OPTS -cp "$classpath" "$main" "$@"
+exec "$java" "@$home/lib/jvm.options" $flags $JAVA_OPTS -cp "$classpath" "$main" "$@"
