@@ -1,0 +1,167 @@
+package dev.rtb.reconciler;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rtb.controllers.internal.Content;
+import dev.rtb.controllers.internal.Desired;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link SecretSource} says about one runtime: the Secret that it should have, or why there
+ * is none to write. It is immutable, and {@link #toString} holds no value.
+ */
+public final class DesiredSecret {
+  private final @Nullable Desired secret;
+  private final boolean invalid;
+  private final String reason;
+  private final @Nullable String runtime;
+  private final Map<String, String> details;
+
+  private DesiredSecret(Builder builder) {
+    Content content = Content.secret(builder.type, builder.data);
+    secret =
+        Desired.of(builder.namespace, builder.name, content, builder.labels, builder.annotations);
+    invalid = false;
+    reason = "";
+    runtime = builder.runtime;
+    details = Map.copyOf(builder.details);
+  }
+
+  private DesiredSecret(boolean invalid, String reason) {
+    this.secret = null;
+    this.invalid = invalid;
+    this.reason = Objects.requireNonNull(reason, "reason");
+    this.runtime = null;
+    this.details = Map.of();
+  }
+
+  /** Returns a builder of the Secret with this namespace and name. */
+  public static Builder builder(String namespace, String name) {
+    return new Builder(text("the namespace", namespace), text("the name", name));
+  }
+
+  /** Leaves the runtime alone, and reports it as skipped. The reason must hold no secret. */
+  public static DesiredSecret skip(String reason) {
+    return new DesiredSecret(false, reason);
+  }
+
+  /** Leaves the runtime alone, and reports it as failed. The reason must hold no secret. */
+  public static DesiredSecret invalid(String reason) {
+    return new DesiredSecret(true, reason);
+  }
+
+  @Nullable Desired secret() {
+    return secret;
+  }
+
+  boolean isInvalid() {
+    return invalid;
+  }
+
+  String reason() {
+    return reason;
+  }
+
+  String runtimeOr(String id) {
+    return runtime == null ? id : runtime;
+  }
+
+  Map<String, String> details() {
+    return details;
+  }
+
+  @Override
+  public String toString() {
+    return secret == null ? (invalid ? "invalid: " : "skip: ") + reason : secret.toString();
+  }
+
+  // These come straight from columns, so null is bad input rather than a bug.
+  private static <T> T present(String what, @Nullable T value) {
+    if (value == null) {
+      throw new Refused(what + " is null");
+    }
+    return value;
+  }
+
+  private static String text(String what, @Nullable String value) {
+    String given = present(what, value);
+    if (given.isBlank()) {
+      throw new Refused(what + " is empty");
+    }
+    return given;
+  }
+
+  /** Builds a {@link DesiredSecret}. A null argument is an {@link IllegalArgumentException}. */
+  public static final class Builder {
+    private final String namespace;
+    private final String name;
+    private final Map<String, byte[]> data = new HashMap<>();
+    private final Map<String, String> labels = new HashMap<>();
+    private final Map<String, String> annotations = new HashMap<>();
+    private final Map<String, String> details = new HashMap<>();
+    private String type = "Opaque";
+    private @Nullable String runtime;
+
+    private Builder(String namespace, String name) {
+      this.namespace = namespace;
+      this.name = name;
+    }
+
+    /** Adds a key. The Secret gets exactly these keys: any other is removed. */
+    @CanIgnoreReturnValue
+    public Builder data(String key, byte[] value) {
+      data.put(text("a key", key), present("the value of " + key, value).clone());
+      return this;
+    }
+
+    /** Adds a key whose value is text, as UTF-8. */
+    @CanIgnoreReturnValue
+    public Builder data(String key, String value) {
+      return data(key, present("the value of " + key, value).getBytes(UTF_8));
+    }
+
+    /** Sets the type. The default is {@code Opaque}. A Secret of another type is recreated. */
+    @CanIgnoreReturnValue
+    public Builder type(String type) {
+      this.type = text("the type", type);
+      return this;
+    }
+
+    /** Adds a label. Those of other tools stay. */
+    @CanIgnoreReturnValue
+    public Builder label(String key, String value) {
+      labels.put(text("a label's key", key), present("label " + key, value));
+      return this;
+    }
+
+    /** Adds an annotation. Those of other tools stay. */
+    @CanIgnoreReturnValue
+    public Builder annotation(String key, String value) {
+      annotations.put(text("an annotation's key", key), present("annotation " + key, value));
+      return this;
+    }
+
+    /** Sets the name that the {@link ClusterResolver} is given. The default is the entry's id. */
+    @CanIgnoreReturnValue
+    public Builder runtime(String runtime) {
+      this.runtime = text("the runtime", runtime);
+      return this;
+    }
+
+    /** Adds a fact for the {@link Report} alone, such as a tenant's name. Never a secret. */
+    @CanIgnoreReturnValue
+    public Builder detail(String key, String value) {
+      details.put(text("a detail's key", key), present("detail " + key, value));
+      return this;
+    }
+
+    /** Returns the Secret. */
+    public DesiredSecret build() {
+      return new DesiredSecret(this);
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package dev.rtb.reconciler;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.primitives.Ints;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads desired Secrets with one SQL query, and never writes.
+ *
+ * <p>The query gives a row for each runtime, with a unique column named {@code id}. It is run as a
+ * subquery: once a pass for the ids, then once for each id. So that column needs an index, and the
+ * {@code DataSource} should be a pool. No connection is held while a cluster is called.
+ */
+public final class JdbcSecretSource implements SecretSource {
+  /** Turns a row into a Secret. It is called from many threads at once. */
+  @FunctionalInterface
+  public interface RowMapper {
+    /** Reads the current row, without moving the cursor. What it throws fails that row alone. */
+    DesiredSecret map(ResultSet row) throws Exception;
+  }
+
+  private interface Work<T> {
+    T on(PreparedStatement statement) throws Exception;
+  }
+
+  private final DataSource dataSource;
+  private final String from;
+  private final RowMapper mapper;
+  private volatile @Nullable Integer idType;
+
+  private JdbcSecretSource(DataSource dataSource, String query, RowMapper mapper) {
+    this.dataSource = dataSource;
+    // On lines of its own, as it may end with a comment.
+    this.from = " FROM (\n" + query + "\n) rtb_rows";
+    this.mapper = mapper;
+  }
+
+  /**
+   * Returns a source. It opens no connection. The wait for a connection is the {@code DataSource}'s
+   * to limit; the rest of each call is bounded here.
+   *
+   * @param sql a {@code SELECT} without parameters
+   */
+  public static JdbcSecretSource of(DataSource dataSource, String sql, RowMapper mapper) {
+    String query = CharMatcher.whitespace().or(CharMatcher.is(';')).trimTrailingFrom(sql);
+    if (query.isEmpty()) {
+      throw new IllegalArgumentException("the SQL is empty; give a SELECT with a column named id");
+    }
+    return new JdbcSecretSource(
+        Objects.requireNonNull(dataSource, "dataSource"),
+        query,
+        Objects.requireNonNull(mapper, "mapper"));
+  }
+
+  /** Returns the ids as text. Rows whose id is null share the empty one, which fails. */
+  @Override
+  public List<String> ids(Duration timeout) throws Exception {
+    return run(
+        "SELECT id" + from,
+        timeout,
+        statement -> {
+          var ids = new ArrayList<String>();
+          try (ResultSet rows = statement.executeQuery()) {
+            idType = rows.getMetaData().getColumnType(1);
+            while (rows.next()) {
+              ids.add(Objects.requireNonNullElse(rows.getString(1), ""));
+            }
+          }
+          return ids;
+        });
+  }
+
+  @Override
+  public Optional<DesiredSecret> read(String id, Duration timeout) throws Exception {
+    if (id.isEmpty()) {
+      return Optional.of(DesiredSecret.invalid("a row's id is null or empty"));
+    }
+    int type = idType(timeout);
+    return run(
+        "SELECT *" + from + " WHERE id = ?",
+        timeout,
+        statement -> {
+          // Bound in the column's own type, as casting the column would defeat its index.
+          statement.setObject(1, id, type);
+          statement.setMaxRows(2);
+          try (ResultSet rows = statement.executeQuery()) {
+            if (!rows.next()) {
+              return Optional.empty();
+            }
+            DesiredSecret secret = mapper.map(rows);
+            if (secret == null) {
+              throw new Refused("the row mapper returned null; return DesiredSecret.skip(reason)");
+            }
+            return Optional.of(
+                rows.next() ? DesiredSecret.invalid("more than one row has this id") : secret);
+          }
+        });
+  }
+
+  private int idType(Duration timeout) throws Exception {
+    Integer known = idType;
+    if (known == null) {
+      known =
+          run(
+              "SELECT id" + from + " WHERE 1 = 0",
+              timeout,
+              statement -> {
+                try (ResultSet none = statement.executeQuery()) {
+                  return none.getMetaData().getColumnType(1);
+                }
+              });
+      idType = known;
+    }
+    return known;
+  }
+
+  private <T> T run(String sql, Duration timeout, Work<T> work) throws Exception {
+    int seconds = Ints.saturatedCast(Math.max(1, timeout.plusMillis(999).toSeconds()));
+    try (Connection connection = dataSource.getConnection();
+        AutoCloseable unusedLimit = limitSilence(connection, seconds + 1L);
+        AutoCloseable unusedEnd = () -> endTransaction(connection);
+        PreparedStatement statement = connection.prepareStatement(sql)) {
+      statement.setQueryTimeout(seconds);
+      return work.on(statement);
+    }
+  }
+
+  /** A query timeout asks the server to cancel, which does nothing if the server has gone silent. */
+  private static AutoCloseable limitSilence(Connection connection, long seconds)
+      throws SQLException {
+    try {
+      int before = connection.getNetworkTimeout();
+      connection.setNetworkTimeout(Runnable::run, Ints.saturatedCast(seconds * 1000));
+      return () -> connection.setNetworkTimeout(Runnable::run, before);
+    } catch (SQLFeatureNotSupportedException e) {
+      return () -> {};
+    }
+  }
+
+  private static void endTransaction(Connection connection) throws SQLException {
+    if (!connection.getAutoCommit()) {
+      connection.rollback();
+    }
+  }
+}
