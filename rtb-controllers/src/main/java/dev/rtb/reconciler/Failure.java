@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * An exception as it may be shown. Parsers and drivers quote their input, which here is a secret, so
- * a message is kept only if its kind is known not to.
+ * An exception as it may be shown. Parsers and drivers quote their input, which here is a secret,
+ * so a message is kept only if its kind is known not to.
  */
 record Failure(String reason, boolean isTransient) {
   /** The SQLSTATE classes: connection, rollback, resources, and operator intervention. */

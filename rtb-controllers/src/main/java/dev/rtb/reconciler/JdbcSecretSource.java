@@ -136,7 +136,9 @@ public final class JdbcSecretSource implements SecretSource {
     }
   }
 
-  /** A query timeout asks the server to cancel, which does nothing if the server has gone silent. */
+  /**
+   * A query timeout asks the server to cancel, which does nothing if the server has gone silent.
+   */
   private static AutoCloseable limitSilence(Connection connection, long seconds)
       throws SQLException {
     try {

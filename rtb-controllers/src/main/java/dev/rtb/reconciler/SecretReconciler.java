@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 
 /**
  * Makes a Secret in each of many clusters equal to what a {@link SecretSource} says. Add it to a
- * {@link dev.rtb.manager.Manager} to run it on a schedule on the leader, or call {@link #runOnce()}.
- * It is thread-safe, and passes never overlap.
+ * {@link dev.rtb.manager.Manager} to run it on a schedule on the leader, or call {@link
+ * #runOnce()}. It is thread-safe, and passes never overlap.
  *
  * <p>It only reads until {@link Builder#dryRun} is switched off. A bad entry, a bad kubeconfig or a
  * dead cluster fails that runtime alone. An entry that disappears leaves its Secret in place.
@@ -56,8 +56,8 @@ public final class SecretReconciler implements Component {
   }
 
   /**
-   * Runs a pass on this replica, leader or not, once any pass in progress has ended. Failures are in
-   * the report, not thrown.
+   * Runs a pass on this replica, leader or not, once any pass in progress has ended. Failures are
+   * in the report, not thrown.
    *
    * @throws InterruptedException once the workers have been stopped
    */
@@ -66,8 +66,8 @@ public final class SecretReconciler implements Component {
   }
 
   /**
-   * As {@link #runOnce()} for one id, whatever {@link Builder#only} says. An id that the source does
-   * not have is a failure.
+   * As {@link #runOnce()} for one id, whatever {@link Builder#only} says. An id that the source
+   * does not have is a failure.
    */
   public Report runOnce(String id) throws InterruptedException {
     return new Report(passes.some(List.of(id), Report.Outcome.FAILED), null);
@@ -126,7 +126,8 @@ public final class SecretReconciler implements Component {
 
     /**
      * Names it in metrics, and in the label {@code reconciler.rtb.dev/name} that marks its Secrets.
-     * The default is {@code secrets}. After a change, the Secrets that it made are no longer its own.
+     * The default is {@code secrets}. After a change, the Secrets that it made are no longer its
+     * own.
      */
     @CanIgnoreReturnValue
     public Builder name(String name) {
@@ -158,7 +159,8 @@ public final class SecretReconciler implements Component {
      */
     @CanIgnoreReturnValue
     public Builder skipLabel(String key) {
-      check(LABEL_KEY.matcher(key).matches(), "skipLabel must be a label's key, with no value", key);
+      check(
+          LABEL_KEY.matcher(key).matches(), "skipLabel must be a label's key, with no value", key);
       this.skipLabel = key;
       return this;
     }
@@ -172,8 +174,8 @@ public final class SecretReconciler implements Component {
     }
 
     /**
-     * Sets the time from the start of one scheduled pass to the start of the next. The default is 24
-     * hours. The first starts on becoming the leader, and one that is overdue starts at once.
+     * Sets the time from the start of one scheduled pass to the start of the next. The default is
+     * 24 hours. The first starts on becoming the leader, and one that is overdue starts at once.
      */
     @CanIgnoreReturnValue
     public Builder every(Duration period) {
@@ -189,8 +191,8 @@ public final class SecretReconciler implements Component {
     }
 
     /**
-     * Sets how long one runtime may take in a pass, quick retries included, and how long listing the
-     * source may take. The default is 30 seconds.
+     * Sets how long one runtime may take in a pass, quick retries included, and how long listing
+     * the source may take. The default is 30 seconds.
      */
     @CanIgnoreReturnValue
     public Builder timeout(Duration timeout) {
@@ -199,8 +201,8 @@ public final class SecretReconciler implements Component {
     }
 
     /**
-     * Sets how long after a scheduled pass its transient failures and conflicts are tried again. The
-     * default is 30 seconds. The wait doubles each time, up to an hour, until the next pass.
+     * Sets how long after a scheduled pass its transient failures and conflicts are tried again.
+     * The default is 30 seconds. The wait doubles each time, up to an hour, until the next pass.
      */
     @CanIgnoreReturnValue
     public Builder retryAfter(Duration wait) {

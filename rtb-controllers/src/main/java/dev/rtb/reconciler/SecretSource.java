@@ -8,9 +8,9 @@ import java.util.Optional;
  * Says which Secret each runtime should have. A pass lists the ids, then reads each entry just
  * before it is needed, from many threads at once. So a value is fresh, and none waits in memory.
  *
- * <p>An {@link java.io.IOException}, and a {@link java.sql.SQLException} about the connection, count
- * as transient and are retried. As an exception's message may quote a value, most are reported by
- * their class and origin alone; use {@link DesiredSecret#invalid} to give a reason.
+ * <p>An {@link java.io.IOException}, and a {@link java.sql.SQLException} about the connection,
+ * count as transient and are retried. As an exception's message may quote a value, most are
+ * reported by their class and origin alone; use {@link DesiredSecret#invalid} to give a reason.
  */
 public interface SecretSource {
   /** Returns the id of every entry, within the timeout. An id that is repeated counts once. */

@@ -103,7 +103,8 @@ class FaultsTest {
     Database direct = tenants.database;
     try (var proxy = TcpProxy.to(direct.port())) {
       var behind =
-          new Database(direct.host(), proxy.port(), direct.name(), direct.user(), direct.password());
+          new Database(
+              direct.host(), proxy.port(), direct.name(), direct.user(), direct.password());
       DataSource freezing = tuned(behind.dataSource(), connection -> proxy.freezeOpen());
       var source = JdbcSecretSource.of(freezing, Tenants.SQL, tenants::map);
 
@@ -117,7 +118,8 @@ class FaultsTest {
   @Test
   void aWrongQueryIsReportedInTheDatabasesWords() throws Exception {
     var source =
-        JdbcSecretSource.of(tenants.database.dataSource(), "SELECT name FROM tenants", tenants::map);
+        JdbcSecretSource.of(
+            tenants.database.dataSource(), "SELECT name FROM tenants", tenants::map);
 
     assertThat(tenants.local(source).build().runOnce().sourceFailure().orElseThrow())
         .contains("column \"id\" does not exist");

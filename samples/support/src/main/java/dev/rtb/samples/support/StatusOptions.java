@@ -28,12 +28,12 @@ public final class StatusOptions {
 
   /** Returns a builder of a Manager that serves its metrics and probes where the flags say. */
   public Manager.Builder manager(Cluster cluster) {
-    return manager(cluster, metrics, probes);
+    return manager(cluster, new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), metrics, probes);
   }
 
-  /** As {@link #manager(Cluster)}, for a command with flags of its own. */
-  public static Manager.Builder manager(Cluster cluster, BindAddress metrics, BindAddress probes) {
-    var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  /** As {@link #manager(Cluster)}, for a command with flags or collectors of its own. */
+  public static Manager.Builder manager(
+      Cluster cluster, PrometheusMeterRegistry registry, BindAddress metrics, BindAddress probes) {
     Manager.Builder builder = Manager.builder(cluster).meters(registry);
     metrics.socket().ifPresent(address -> builder.metrics(address, new Scrape(registry)));
     probes.socket().ifPresent(builder::probes);
