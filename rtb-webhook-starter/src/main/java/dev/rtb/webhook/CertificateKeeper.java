@@ -47,9 +47,9 @@ final class CertificateKeeper {
   void check(Consumer<String> problems) {
     Registrar registration = registrar;
     boolean read = registration != null && Upkeep.step(problems, registration::read);
-    if (read || registration == null || serving != null) {
-      Upkeep.step(problems, () -> refresh(problems));
-    }
+    boolean fresh =
+        (read || registration == null || serving != null)
+            && Upkeep.step(problems, () -> refresh(problems));
     Keyring keyring = offered;
     if (keyring == null) {
       return;
@@ -58,6 +58,8 @@ final class CertificateKeeper {
       var needed = new LinkedHashSet<>(keyring.authorities());
       if (!needed.isEmpty()) {
         needed.addAll(anchors);
+        // A replica that cannot read its source may be behind the others, so it removes nothing.
+        needed.addAll(fresh ? Set.of() : registration.bundle().all());
       }
       boolean reachable = keyring.current().covers(registration.ownHosts());
       Upkeep.step(problems, () -> registration.publish(needed, reachable));

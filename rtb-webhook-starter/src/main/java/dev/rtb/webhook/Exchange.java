@@ -15,6 +15,9 @@ import org.eclipse.jetty.util.Callback;
  * review too, so there is no second hand-off.
  */
 final class Exchange implements Runnable, Review.Sink, Callback {
+  /** About the largest review that an API server can make: two objects, each escaped sixfold. */
+  private static final long MAX_DISCARD = 40 << 20;
+
   private final Reviewer reviewer;
   private final Request request;
   private final Response response;
@@ -29,6 +32,9 @@ final class Exchange implements Runnable, Review.Sink, Callback {
 
   private volatile boolean evicted;
   private volatile boolean late;
+  private volatile boolean unread;
+  private boolean bodyBegan;
+  private long discarded;
 
   Exchange(
       Reviewer reviewer,
@@ -55,6 +61,7 @@ final class Exchange implements Runnable, Review.Sink, Callback {
       refuse(e.result());
       return;
     }
+    bodyBegan = true;
     run();
   }
 
@@ -90,6 +97,27 @@ final class Exchange implements Runnable, Review.Sink, Callback {
 
   @Override
   public void succeeded() {
+    if (unread) {
+      discard();
+    } else {
+      complete();
+    }
+  }
+
+  /** Closing with unread input resets the connection, and the client never sees the refusal. */
+  private void discard() {
+    for (Content.Chunk chunk; (chunk = request.read()) != null; ) {
+      discarded += chunk.remaining();
+      chunk.release();
+      if (chunk.isLast() || Content.Chunk.isFailure(chunk) || discarded > MAX_DISCARD) {
+        complete();
+        return;
+      }
+    }
+    request.demand(this::discard);
+  }
+
+  private void complete() {
     peer.requestEnded();
     letGo();
     done.succeeded();
@@ -129,6 +157,8 @@ final class Exchange implements Runnable, Review.Sink, Callback {
 
   private void refuse(Result result) {
     body.release();
+    // A client that waits for leave to send its body has sent none.
+    unread = bodyBegan || !request.getHeaders().contains(HttpHeader.EXPECT);
     write(reviewer.refuse(result, deadline), true);
   }
 

@@ -46,8 +46,8 @@ final class Listener implements AutoCloseable {
   private boolean closed;
 
   Listener(String name, Options options, Reviewer reviewer) throws IOException {
-    // One thread more than the workers selects.
-    var threads = new QueuedThreadPool(Reviewer.WORKERS + 1, 3);
+    // Beside the workers, one thread accepts and one selects.
+    var threads = new QueuedThreadPool(Reviewer.WORKERS + 2, 4);
     threads.setName(name);
     threads.setDaemon(true);
     threads.setStopTimeout(2000);
@@ -72,12 +72,14 @@ final class Listener implements AutoCloseable {
     // It would refuse a Host header that the certificate does not name; the client checks that.
     ssl.setEnsureSecureRequestCustomizer(false);
 
-    connector = new ServerConnector(server, 0, 1, ssl, http);
+    // Without an acceptor thread, Jetty keeps the port open until the whole server stops.
+    connector = new ServerConnector(server, 1, 1, ssl, http);
     InetSocketAddress address = options.address();
     boolean everywhere = !address.isUnresolved() && address.getAddress().isAnyLocalAddress();
     connector.setHost(everywhere ? null : address.getHostString());
     connector.setPort(address.getPort());
     connector.setIdleTimeout(options.idleTimeout().toMillis());
+    connector.setShutdownIdleTimeout(options.idleTimeout().toMillis());
     connector.setAcceptQueueSize(Math.max(128, options.maxConnections()));
     server.addConnector(connector);
     server.setHandler(new Route(options.path(), reviewer));
@@ -114,7 +116,7 @@ final class Listener implements AutoCloseable {
       return;
     }
     Thread.sleep(delay.toMillis());
-    connector.close();
+    var unused = connector.shutdown();
     long end = System.nanoTime() + LONGEST_REQUEST.toNanos();
     // The first pause lets a connection that was accepted just now show up.
     do {

@@ -3,6 +3,7 @@ package dev.rtb.webhook;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.rtb.cluster.Api;
+import dev.rtb.cluster.Cluster;
 import dev.rtb.manager.Component;
 import io.kubernetes.client.openapi.models.V1MutatingWebhook;
 import io.kubernetes.client.openapi.models.V1MutatingWebhookConfiguration;
@@ -37,7 +38,8 @@ final class Registrar {
   private final String name;
   private final String fingerprint;
   private final Api<V1MutatingWebhookConfiguration> api;
-  private final @Nullable OwnerLookup owner;
+  private final Cluster cluster;
+  private final Registration.@Nullable Owner owner;
   private final Clock clock;
   private final Duration overlap;
   private final PublishedBundle bundle;
@@ -53,8 +55,8 @@ final class Registrar {
     this.name = registration.name;
     this.fingerprint = spec.fingerprint();
     this.api = context.cluster().api(V1MutatingWebhookConfiguration.class);
-    this.owner =
-        registration.owner == null ? null : new OwnerLookup(context.cluster(), registration.owner);
+    this.cluster = context.cluster();
+    this.owner = registration.owner;
     this.clock = context.clock();
     this.overlap = timing.overlap();
     this.bundle = new PublishedBundle(timing.trustDelay(), timing.overlap());
@@ -139,13 +141,11 @@ final class Registrar {
     var metadata = new V1ObjectMeta().name(name).putAnnotationsItem(SPEC, fingerprint);
     if (owner != null) {
       metadata.addOwnerReferencesItem(
-          owner
-              .find()
+          find(owner)
               .orElseThrow(
                   () ->
                       new IllegalStateException(
-                          "%s is not created, as its owner, the cluster-scoped %s, is gone"
-                              .formatted(this, spec.registration().owner))));
+                          "%s is not created, as its owner, %s, is gone".formatted(this, owner))));
     }
     var wanted = new V1MutatingWebhookConfiguration().metadata(metadata);
     wrote("Created", api.create(wanted.addWebhooksItem(spec.webhook(caBundle))));
@@ -158,7 +158,7 @@ final class Registrar {
     Optional<V1OwnerReference> missingOwner =
         owner == null || (owners != null && owners.stream().anyMatch(owner::matches))
             ? Optional.empty()
-            : owner.find();
+            : find(owner);
     List<V1MutatingWebhook> wanted = List.of(spec.webhook(caBundle));
     if (missingOwner.isPresent()
         || !wanted.equals(webhooks())
@@ -170,6 +170,10 @@ final class Registrar {
           api.replace(new V1MutatingWebhookConfiguration().metadata(metadata).webhooks(wanted)));
     }
     oursAt = clock.instant();
+  }
+
+  private Optional<V1OwnerReference> find(Registration.Owner wanted) {
+    return cluster.ownerReference(wanted.apiVersion(), wanted.kind(), "", wanted.name());
   }
 
   private void writeBundle(V1MutatingWebhookConfiguration existing, byte[] caBundle) {

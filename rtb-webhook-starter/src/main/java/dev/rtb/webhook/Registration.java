@@ -2,6 +2,7 @@ package dev.rtb.webhook;
 
 import static dev.rtb.webhook.Checks.require;
 
+import io.kubernetes.client.openapi.models.V1OwnerReference;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Set;
@@ -26,6 +27,10 @@ public final class Registration {
   record Service(String namespace, String name, int port) {}
 
   record Owner(String apiVersion, String kind, String name) {
+    boolean matches(V1OwnerReference reference) {
+      return kind.equals(reference.getKind()) && name.equals(reference.getName());
+    }
+
     @Override
     public String toString() {
       return kind + " " + name;

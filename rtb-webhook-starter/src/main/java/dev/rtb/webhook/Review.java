@@ -79,16 +79,17 @@ final class Review {
     if (!answered.compareAndSet(false, true)) {
       return false;
     }
+    String stage = stage();
     Answer answer = lateAnswer();
     var where = new TimeoutException("its thread is here");
     synchronized (this) {
       if (thread != null) {
         where.setStackTrace(thread.getStackTrace());
-        log.warn("A review ran out of time in {}", stage(), where);
         thread.interrupt();
       }
     }
     send(answer, true);
+    log.warn("A review ran out of time in {}", stage, where);
     return true;
   }
 
@@ -117,7 +118,7 @@ final class Review {
       return Answer.deny(request.uid(), outcome.failures());
     }
     AdmissionCallback callback = reviewer.callback();
-    if (callback == null || outcome.skipped().isPresent()) {
+    if (callback == null || outcome.skipped().isPresent() || answered.get()) {
       return Answer.allow(request.uid(), outcome, outcome.warnings());
     }
     var admission = new Call(request, outcome);
@@ -149,9 +150,6 @@ final class Review {
 
   private void enter(Bulkhead next) {
     leave();
-    if (answered.get()) {
-      throw new Bulkhead.HungException("the request has run out of time");
-    }
     // Half of the time is kept for the features that follow.
     next.enter(deadline.remaining() / 2);
     inside = next;

@@ -2,7 +2,6 @@ package dev.rtb.webhook;
 
 import static dev.rtb.webhook.Stage.MIRRORED;
 import static dev.rtb.webhook.Stage.eventually;
-import static dev.rtb.webhook.Stage.freePort;
 import static dev.rtb.webhook.Stage.image;
 import static dev.rtb.webhook.Stage.pipelineWith;
 import static dev.rtb.webhook.Stage.plainPod;
@@ -15,6 +14,7 @@ import com.google.gson.JsonObject;
 import dev.rtb.api.PodMutation;
 import dev.rtb.cluster.Api;
 import dev.rtb.cluster.ClusterException;
+import dev.rtb.fixtures.FreePort;
 import dev.rtb.pipeline.Pipeline;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ class AdmissionTest {
 
   @Test
   void aPodIsAdaptedThroughAServiceReference() {
-    int port = freePort();
+    int port = FreePort.next();
     stage.plane.kubectl(
         "create",
         "service",
@@ -124,7 +124,7 @@ class AdmissionTest {
 
   @Test
   void aRegistrationWithoutConditionsStillGetsNoPatchForMirrorPodsOrFinalizers() {
-    int port = freePort();
+    int port = FreePort.next();
     eventually(() -> assertThat(image(stage.tryPod())).isEqualTo("redis:7"));
     stage.pods().create(plainPod("name: old, finalizers: ['example.com/hold']"));
     stage.plane.apply(Manifests.registration("theirs", port));
@@ -203,7 +203,7 @@ class AdmissionTest {
   @Test
   void aSidecarFromALaterWebhookIsAdaptedOnReinvocation() {
     serveStrictly();
-    int port = freePort();
+    int port = FreePort.next();
     Pipeline injector =
         Stage.pipeline("{features: {inject: {}}, namespaces: {'*': [all]}}")
             .mutator(
@@ -225,7 +225,7 @@ class AdmissionTest {
   @Test
   void aMutatorThatThrowsCostsOnlyItsOwnEditsUnderIgnore() {
     Replica replica =
-        stage.serve(stage.server(pipelineWith("fragile", BREAKS_ON_REQUEST), freePort()));
+        stage.serve(stage.server(pipelineWith("fragile", BREAKS_ON_REQUEST), FreePort.next()));
 
     assertThat(stage.warningsOf(plainPod("name: p, labels: {break: now}")))
         .contains("Warning: fragile:")
@@ -243,7 +243,7 @@ class AdmissionTest {
     Replica replica =
         stage.serve(
             stage
-                .server(pipelineWith("fragile", BREAKS_ON_REQUEST), freePort())
+                .server(pipelineWith("fragile", BREAKS_ON_REQUEST), FreePort.next())
                 .failurePolicy(FailurePolicy.FAIL)
                 .callback(admission -> calls.add(admission.namespace())));
     calls.clear();
@@ -262,7 +262,7 @@ class AdmissionTest {
     Replica replica =
         stage.serve(
             stage
-                .server(pipeline, freePort())
+                .server(pipeline, FreePort.next())
                 .failurePolicy(FailurePolicy.FAIL)
                 .callback(
                     admission -> {

@@ -12,17 +12,15 @@ import dev.rtb.api.Settings;
 import dev.rtb.cluster.Api;
 import dev.rtb.cluster.Cluster;
 import dev.rtb.cluster.ClusterException;
+import dev.rtb.fixtures.FreePort;
 import dev.rtb.manager.Component;
 import dev.rtb.pipeline.ConfigSource;
 import dev.rtb.pipeline.Pipeline;
 import dev.rtb.pipeline.Scope;
 import dev.rtb.testkit.ControlPlane;
 import io.kubernetes.client.openapi.models.V1MutatingWebhookConfiguration;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
@@ -126,14 +124,6 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
     return tls.checkEvery(Duration.ofMillis(100)).trustDelay(Duration.ofMillis(500));
   }
 
-  static int freePort() {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   static Registration at(int port) {
     return Registration.forUrl(URI.create("https://127.0.0.1:" + port));
   }
@@ -180,7 +170,7 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
   }
 
   WebhookServer.Builder server() {
-    return server(pipeline(CONFIG).build(), freePort());
+    return server(pipeline(CONFIG).build(), FreePort.next());
   }
 
   static WebhookServer.Builder unregistered(Pipeline pipeline, int port) {
