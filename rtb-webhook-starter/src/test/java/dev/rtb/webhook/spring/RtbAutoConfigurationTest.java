@@ -1,0 +1,147 @@
+package dev.rtb.webhook.spring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.gson.JsonParser;
+import dev.rtb.fixtures.FreePort;
+import dev.rtb.manager.Component;
+import dev.rtb.manager.Manager;
+import dev.rtb.testkit.ControlPlane;
+import dev.rtb.webhook.AdmissionCallback;
+import dev.rtb.webhook.WebhookServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+class RtbAutoConfigurationTest {
+  @RegisterExtension static final ControlPlane plane = ControlPlane.shared();
+
+  private final int port = FreePort.next();
+  private final ApplicationContextRunner bare =
+      new ApplicationContextRunner()
+          .withConfiguration(AutoConfigurations.of(RtbAutoConfiguration.class));
+
+  @BeforeAll
+  static void createConfig() {
+    plane.createNamespace("spring");
+    plane.kubectl(
+        "create",
+        "configmap",
+        "rtb",
+        "-n",
+        "spring",
+        "--from-literal=config.yaml={features: {set-fips-mode: {}}, namespaces: {spring: [all]}}");
+  }
+
+  @AfterAll
+  static void unregister() {
+    plane.kubectl("delete", "mutatingwebhookconfiguration", "spring", "--ignore-not-found");
+  }
+
+  private ApplicationContextRunner configured() {
+    return bare.withPropertyValues(
+        "rtb.kubeconfig=" + plane.kubeconfig(),
+        "rtb.namespace=spring",
+        "rtb.config-map=rtb",
+        "rtb.tls.secret=tls",
+        "rtb.registration.name=spring",
+        "rtb.registration.url=https://127.0.0.1:" + port,
+        "rtb.server.address=127.0.0.1",
+        "rtb.server.port=" + port,
+        "rtb.server.drain-delay=0",
+        "rtb.server.warm-up-reviews=0");
+  }
+
+  @Test
+  void itRunsWithTheContextAndUsesItsBeans() {
+    List<String> events = new CopyOnWriteArrayList<>();
+    configured()
+        .withBean(AdmissionCallback.class, () -> admission -> events.add(admission.namespace()))
+        .withBean("other", Component.class, () -> context -> events.add("started"))
+        .run(
+            context -> {
+              var readiness = context.getBean("rtbReadinessHealthIndicator", HealthIndicator.class);
+              assertThat(readiness.health().getStatus()).isEqualTo(Status.UP);
+              context.stop();
+              assertThat(readiness.health().getStatus()).isEqualTo(Status.OUT_OF_SERVICE);
+              context.start();
+
+              await().atMost(Duration.ofSeconds(60)).until(() -> tryPod().contains("FIPS"));
+              assertThat(events).startsWith("started", "started").contains("spring");
+            });
+  }
+
+  @Test
+  void itNeedsNoActuator() {
+    configured()
+        .withClassLoader(new FilteredClassLoader(HealthIndicator.class))
+        .run(
+            context ->
+                assertThat(context)
+                    .hasSingleBean(WebhookServer.class)
+                    .doesNotHaveBean("rtbReadinessHealthIndicator"));
+  }
+
+  @Test
+  void itStandsBackWhenDisabledOrWhenTheApplicationHasAManager() {
+    bare.withPropertyValues("rtb.enabled=false")
+        .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(WebhookServer.class));
+    bare.withBean(Manager.class, () -> Manager.builder(plane.cluster()).build())
+        .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(WebhookServer.class));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          rtb.config-map=              | set either rtb.config or rtb.config-map
+          rtb.tls.directory=certs      | rtb.tls.directory, not both
+          rtb.registration.service=rtb | rtb.registration.url, not both
+          rtb.namespace=               | set rtb.namespace
+          rtb.failure-policy=Fail      | rtb.exclude.pod-labels
+          rtb.exclude.pod-labels=app   | write key=value, not app
+          rtb.registration.owner=admin | write API_VERSION/KIND/NAME
+          """)
+  void aBadPropertyStopsTheStartAndIsNamed(String property, String message) {
+    configured()
+        .withPropertyValues(property)
+        .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining(message));
+  }
+
+  @Test
+  void everyPropertyIsDescribedForIdesAndInTheManual() throws IOException {
+    String metadata =
+        Files.readString(
+            Path.of("target/classes/META-INF/spring-configuration-metadata.json"), UTF_8);
+    String manual = Files.readString(Path.of("../docs/spring-boot.md"));
+
+    assertThat(JsonParser.parseString(metadata).getAsJsonObject().getAsJsonArray("properties"))
+        .hasSizeGreaterThan(20)
+        .allSatisfy(
+            property -> {
+              assertThat(property.getAsJsonObject().has("description")).isTrue();
+              assertThat(manual).contains(property.getAsJsonObject().get("name").getAsString());
+            });
+  }
+
+  private static String tryPod() {
+    return plane.kubectl("run", "p", "--image=redis", "-n", "spring", "--dry-run=server", "-oyaml");
+  }
+}
