@@ -8,7 +8,6 @@ import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -20,8 +19,14 @@ record Failure(String reason, boolean isTransient) {
   /** The SQLSTATE classes: connection, rollback, resources, and operator intervention. */
   private static final Set<String> TRANSIENT = Set.of("08", "40", "53", "57");
 
-  /** Those about the set-up rather than the data: login, catalog, schema, syntax and access. */
-  private static final Set<String> SET_UP = Set.of("28", "3D", "3F", "42");
+  /**
+   * Those about the set-up rather than the data: connection, login, catalog, schema, syntax and
+   * access.
+   */
+  private static final Set<String> SET_UP = Set.of("08", "28", "3D", "3F", "42");
+
+  /** The server will not talk on these terms: it has no TLS, say, or wants a password. */
+  private static final String REJECTED = "08004";
 
   Failure {
     reason = reason.lines().findFirst().orElse("");
@@ -52,13 +57,19 @@ record Failure(String reason, boolean isTransient) {
     boolean isTransient =
         group.isEmpty()
             ? root instanceof SQLTransientException || root instanceof SQLRecoverableException
-            : TRANSIENT.contains(group);
+            : TRANSIENT.contains(group) && !REJECTED.equals(state);
     if (!isTransient && !SET_UP.contains(group)) {
       return new Failure(withheld(thrown, "database: SQLSTATE " + state), false);
     }
-    List<Throwable> chain = Throwables.getCausalChain(root);
-    boolean untrusted = chain.stream().anyMatch(CertificateException.class::isInstance);
-    return new Failure("database: " + root.getMessage(), isTransient && !untrusted);
+    return new Failure("database: " + root.getMessage(), isTransient && !isUntrusted(root));
+  }
+
+  /** Drivers file these under connection failures, though no retry mends them. */
+  private static boolean isUntrusted(SQLException failure) {
+    // PostgreSQL's driver gives a wrong host name no cause and no state of its own.
+    return String.valueOf(failure.getMessage()).contains("HostnameVerifier")
+        || Throwables.getCausalChain(failure).stream()
+            .anyMatch(CertificateException.class::isInstance);
   }
 
   private static String withheld(Throwable thrown, String what) {

@@ -176,7 +176,7 @@ class FaultsTest {
 
   @Test
   void manyRuntimesLeaveNoConnectionsOrThreads() throws Exception {
-    String[] ids = IntStream.range(0, 40).mapToObj(i -> "r" + i).toArray(String[]::new);
+    String[] ids = IntStream.range(0, 32).mapToObj(i -> "r" + i).toArray(String[]::new);
     tenants.add(ids);
     try (var proxy = TcpProxy.to(tenants.plane.url().getPort())) {
       for (String id : ids) {

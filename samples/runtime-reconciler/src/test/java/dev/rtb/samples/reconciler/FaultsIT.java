@@ -131,6 +131,13 @@ class FaultsIT {
   }
 
   @Test
+  void requiringTlsOfAServerWithoutItFailsThePass() {
+    landscape.set("DATABASE_SSLMODE", "require").set("DATABASE_SSLROOTCERT", files.resolve("none"));
+
+    assertThat(landscape.once().error()).contains("does not support SSL");
+  }
+
+  @Test
   void tlsIsVerifiedAsLibpqVerifiesIt() throws IOException {
     var authority = new Authority();
     Path right = Files.writeString(files.resolve("right ca.pem"), authority.certificate());
