@@ -1,0 +1,47 @@
+package dev.rtb.housekeeper;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class HistoryTest {
+  private static final Owner WEB = new Owner("apps/v1", "ReplicaSet", "a", "web", "1");
+
+  private final History history =
+      new History(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), Duration.ofMinutes(1));
+
+  @Test
+  void theRestDoublesUpToALimitAndASuccessResetsIt() {
+    for (String minute : List.of("01", "02", "04", "08", "16", "32", "32")) {
+      history.backOff(WEB, "no");
+      assertThat(history.resting(WEB))
+          .contains("backing off until 1970-01-01T00:" + minute + ":00Z: no");
+    }
+    history.replaced(WEB, pod("old"), List.of(pod("new")));
+    history.backOff(WEB, "no");
+    history.retain(Set.of());
+    assertThat(history.resting(WEB)).get().asString().contains("T00:01:00Z");
+  }
+
+  @Test
+  void anOwnerWhosePodsDriftAgainAfterAdmissionIsLeftAlone() {
+    history.replaced(WEB, pod("first"), List.of(pod("second")));
+    assertThat(history.resting(WEB)).isEmpty();
+
+    history.replaced(WEB, pod("second"), List.of(pod("third")));
+    assertThat(history.resting(WEB)).get().asString().contains("drift again");
+  }
+
+  private static JudgedPod pod(String uid) {
+    Instant time = Instant.EPOCH;
+    return new JudgedPod(
+        "a", uid, uid, "1", WEB, "", time, JudgedPod.Stage.READY, time, true, Map.of(), Map.of());
+  }
+}
