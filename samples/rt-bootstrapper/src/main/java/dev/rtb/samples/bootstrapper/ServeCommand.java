@@ -13,7 +13,9 @@ import dev.rtb.samples.support.UsageException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +35,7 @@ final class ServeCommand implements Callable<Integer> {
   @Mixin final PipelineFlags pipelineFlags = new PipelineFlags();
   @Mixin final WebhookFlags webhookFlags = new WebhookFlags();
   @Mixin final DeliveryFlags deliveryFlags = new DeliveryFlags();
+  @Mixin final HousekeepingFlags housekeepingFlags = new HousekeepingFlags();
   @Mixin final KymaFlags kymaFlags = new KymaFlags();
 
   @Option(
@@ -100,15 +103,23 @@ final class ServeCommand implements Callable<Integer> {
       }
       var deliveries = new Deliveries(config, deliveryFlags, home);
       Component reloadOnly = context -> LivePipeline.attach(context, config.pipeline());
+      Optional<Component> webhook = webhookFlags.server(config.pipeline(), home, deliveries);
+      var built = new AtomicReference<Manager>();
+      housekeepingFlags
+          .housekeeper(config.pipeline(), webhook.map(unused -> () -> isReady(built.get())))
+          .ifPresent(manager::add);
       // The webhook is added last so that it drains first, while the copiers still answer it.
-      return manager
-          .add(deliveries)
-          .add(webhookFlags.server(config.pipeline(), home, deliveries).orElse(reloadOnly))
-          .build();
+      Manager assembled = manager.add(deliveries).add(webhook.orElse(reloadOnly)).build();
+      built.set(assembled);
+      return assembled;
     } catch (IllegalArgumentException | IllegalStateException e) {
       // The SDK's builders check their arguments, and these come from flags.
       throw new UsageException(String.valueOf(e.getMessage()));
     }
+  }
+
+  private static boolean isReady(@Nullable Manager manager) {
+    return manager != null && manager.readiness().ok();
   }
 
   private PipelineFlags.Loaded loadConfigMap(Cluster cluster, Manager.Builder manager) {

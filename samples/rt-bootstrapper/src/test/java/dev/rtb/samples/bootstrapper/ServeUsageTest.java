@@ -44,6 +44,10 @@ class ServeUsageTest {
           --secret-sync-interval=5                             | --secret-sync-interval
           --max-body-size=8GB                                  | such as 8Mi
           --namespace=Not_One                                  | Not_One
+          --housekeeping=delete                                | --housekeeping
+          --housekeeping-interval=0                            | --housekeeping-interval
+          --housekeeping-max-evictions=0                       | --housekeeping-max-evictions
+          --housekeeping=evict --webhook-bind-address=0        | needs the webhook
           --leader-elekt                                       | --leader-elect
           """)
   void badUsageExitsWith2AndNamesTheCause(String flags, String message) throws IOException {

@@ -1,0 +1,81 @@
+package dev.rtb.samples.bootstrapper;
+
+import dev.rtb.cluster.Cluster;
+import dev.rtb.cluster.ClusterException;
+import dev.rtb.housekeeper.DriftReport;
+import dev.rtb.housekeeper.Housekeeper;
+import dev.rtb.pipeline.ConfigSource;
+import dev.rtb.pipeline.Pipeline;
+import dev.rtb.samples.support.CommonOptions;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code rt-bootstrapper audit}. */
+@Command(
+    name = "audit",
+    description = "Lists the cluster's Pods that miss a feature, and why. It changes nothing.",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:Every Pod was judged, and none misses a feature.",
+      "1:A Pod misses a feature.",
+      "2:Bad usage, config or kubeconfig.",
+      "3:No drift was found, but a Pod could not be judged or the Pods could not be listed."
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class AuditCommand implements Callable<Integer> {
+  private static final int DRIFTED = 1;
+  private static final int INCOMPLETE = 3;
+
+  @Spec CommandSpec command;
+  @Mixin final CommonOptions common = new CommonOptions();
+  @Mixin final PipelineFlags pipelineFlags = new PipelineFlags();
+
+  @Option(
+      names = "--config",
+      required = true,
+      paramLabel = "FILE",
+      description = "The config to hold the Pods to, in RTB's format or Kyma's.")
+  Path config;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FORMAT",
+      description = "table (default) or json.")
+  AuditFormat format = AuditFormat.TABLE;
+
+  @Override
+  public Integer call() throws IOException {
+    PrintWriter out = command.commandLine().getOut();
+    PrintWriter err = command.commandLine().getErr();
+    Pipeline pipeline =
+        pipelineFlags
+            .load(ConfigSource.file(config), text -> err.println("warning: " + text))
+            .pipeline();
+    DriftReport report;
+    try (Cluster cluster = common.cluster()) {
+      report = Housekeeper.audit(cluster, pipeline);
+    } catch (ClusterException e) {
+      if (e.reason().equals("InvalidKubeconfig")) {
+        throw e;
+      }
+      err.println("error: cannot list the Pods: " + e.getMessage());
+      return INCOMPLETE;
+    }
+    format.print(report, out);
+    if (out.checkError()) {
+      throw new IOException("cannot write to standard output");
+    }
+    if (!report.drifted().isEmpty()) {
+      return DRIFTED;
+    }
+    return report.unjudged().isEmpty() ? ExitCode.OK : INCOMPLETE;
+  }
+}
