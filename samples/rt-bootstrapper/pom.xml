@@ -47,6 +47,11 @@
       <artifactId>fixtures</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.parsson</groupId>
+      <artifactId>parsson</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The jar that a test drops into plugins/. -->
     <dependency>
       <groupId>dev.rtb</groupId>
@@ -63,4 +68,61 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Runs Jazzer on one target in place of the tests; see docs/fuzzing.md. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.target>review</fuzz.target>
+        <fuzz.seconds>60</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>fuzz</id>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <workingDirectory>${project.build.directory}</workingDirectory>
+                  <arguments>
+                    <argument>-Xmx512m</argument>
+                    <argument>-XX:+UseSerialGC</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                    <argument>--target_class=dev.rtb.samples.bootstrapper.fuzz.Fuzz</argument>
+                    <argument>--target_args=${fuzz.target}</argument>
+                    <argument>--instrumentation_includes=dev.rtb.**:com.fasterxml.jackson.core.json.**:org.yaml.snakeyaml.scanner.**</argument>
+                    <argument>-max_total_time=${fuzz.seconds}</argument>
+                    <argument>-timeout=20</argument>
+                    <!-- A finding becomes a regression test; the corpus grows in the seeds' copy. -->
+                    <argument>-artifact_prefix=${project.basedir}/src/test/resources/fuzz/${fuzz.target}/</argument>
+                    <argument>${project.build.testOutputDirectory}/fuzz/${fuzz.target}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
