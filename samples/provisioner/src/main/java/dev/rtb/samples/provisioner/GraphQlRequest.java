@@ -31,7 +31,7 @@ record GraphQlRequest(String query, @Nullable String operationName, Map<String, 
     if (!(parse(BodyText.decode(body)) instanceof Map<?, ?> fields)) {
       throw new Refusal("the body must be one JSON object, such as {\"query\": \"...\"}");
     }
-    if (!(fields.get("query") instanceof String query)) {
+    if (!(fields.get("query") instanceof String query) || query.isBlank()) {
       throw new Refusal("query: must be present, as a string");
     }
     if (!(Objects.requireNonNullElse(fields.get("operationName"), "") instanceof String name)) {

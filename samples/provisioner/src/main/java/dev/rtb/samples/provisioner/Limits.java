@@ -16,6 +16,9 @@ final class Limits {
   static final int QUERY_FIELDS = 500;
   static final int QUERY_TOKENS = 15_000;
 
+  /** Within the field limit, aliases could still read a hundred configs of the largest size. */
+  static final int CONFIG_CHARACTERS = 8 << 20;
+
   /** Bounds the heap and the database connections that requests take. Others wait their turn. */
   static final int CONCURRENT_REQUESTS = 4;
 

@@ -5,6 +5,7 @@ import graphql.schema.idl.RuntimeWiring;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ final class Resolvers {
 
   private static final Pattern OPERATION_ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /** The key of a request's count. Its fields are resolved one by one, on its own thread. */
+  private static final Object CONFIG_READ = new Object();
 
   private final Runtimes runtimes;
   private final Runnable onStored;
@@ -83,7 +87,14 @@ final class Resolvers {
   private StoredConfig.@Nullable Visible kymaConfig(DataFetchingEnvironment env)
       throws SQLException {
     Operation operation = Objects.requireNonNull(env.getSource());
-    return runtimes.config(operation.id()).orElse(null);
+    int soFar = env.getGraphQlContext().getOrDefault(CONFIG_READ, 0);
+    if (soFar >= Limits.CONFIG_CHARACTERS) {
+      throw new Refusal(
+          "kymaConfig: this query reads over 8 MiB of config; ask for fewer runtimes");
+    }
+    Optional<String> json = runtimes.config(operation.id());
+    env.getGraphQlContext().put(CONFIG_READ, soFar + json.map(String::length).orElse(0));
+    return json.map(StoredConfig.Visible::of).orElse(null);
   }
 
   private static String id(DataFetchingEnvironment env) {

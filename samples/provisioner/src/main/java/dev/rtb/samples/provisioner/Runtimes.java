@@ -60,11 +60,9 @@ final class Runtimes {
         runtimeId);
   }
 
-  Optional<StoredConfig.Visible> config(UUID operation) throws SQLException {
-    return read(
-        "SELECT config FROM operations WHERE id = ?",
-        row -> StoredConfig.Visible.of(row.getString(1)),
-        operation);
+  /** Returns the JSON of a {@link StoredConfig.Visible}. */
+  Optional<String> config(UUID operation) throws SQLException {
+    return read("SELECT config FROM operations WHERE id = ?", row -> row.getString(1), operation);
   }
 
   private <T> Optional<T> read(String sql, Transaction.Row<T> row, Object key) throws SQLException {

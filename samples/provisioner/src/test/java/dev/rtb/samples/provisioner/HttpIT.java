@@ -134,6 +134,18 @@ class HttpIT {
   }
 
   @Test
+  void oneQueryReadsOnlySoMuchConfig() {
+    api.provision("large", Landscape.setting("x".repeat(1_000_000)));
+    String field =
+        ": runtimeStatus(id: \"large\") { runtimeConfiguration { kymaConfig { version } } }";
+    String query =
+        IntStream.range(0, 10).mapToObj(i -> "a" + i + field).collect(joining(" ", "{", "}"));
+
+    assertThat(errors(api.ask(query, "{}"))).singleElement().asString().contains("8 MiB");
+    assertThat(api.kymaConfig("large").toString()).hasSizeGreaterThan(1_000_000);
+  }
+
+  @Test
   @SuppressWarnings("unchecked")
   void introspectionGivesTheSchema() {
     var answer = api.ask(IntrospectionQuery.INTROSPECTION_QUERY, "{}");

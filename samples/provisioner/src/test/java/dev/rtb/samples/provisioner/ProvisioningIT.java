@@ -11,6 +11,7 @@ import static dev.rtb.samples.provisioner.Landscape.setting;
 import static dev.rtb.samples.provisioner.Replica.data;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
@@ -20,6 +21,7 @@ import dev.rtb.fixtures.TcpProxy;
 import dev.rtb.reconciler.SecretCipher;
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.kubernetes.client.openapi.models.V1Secret;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Map;
@@ -221,6 +223,42 @@ class ProvisioningIT {
     assertThat(json(SecretCipher.of(Replica.KEY).decrypt(stored)))
         .isEqualTo(json("[" + entry + "]"));
     assertThat(api.kymaConfig("dumped").toString()).doesNotContain(SECRET, "vault", "unseal");
+  }
+
+  @Test
+  void anObjectThatTheRuntimeFindsInvalidFailsAtOnceWithoutItsValue() {
+    String policy =
+        """
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicy
+        metadata: {name: quoting}
+        spec:
+          matchConstraints:
+            objectSelector: {matchLabels: {component: banned}}
+            resourceRules:
+              - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [secrets]}
+          validations: [{expression: "false", messageExpression: "'not ' + string(object.data.k)"}]
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicyBinding
+        metadata: {name: quoting}
+        spec: {policyName: quoting, validationActions: [Deny]}
+        """;
+    PLANE.apply(policy);
+    var probe =
+        new V1Secret()
+            .metadata(new V1ObjectMeta().name("probe").putLabelsItem("component", "banned"));
+    Replica.soon()
+        .untilAsserted(
+            () -> assertThatThrownBy(() -> secrets().in("default").dryRun(true).create(probe)));
+    createRuntime("invalid");
+
+    String entry = "{'component': 'banned', 'overrides': {'k': '" + SECRET + "'}}";
+    String operation = api.provision("invalid", "{'secretOverrides': [" + entry + "]}");
+
+    assertThat(api.awaitState(operation, "Failed").message())
+        .contains("422")
+        .doesNotContain(SECRET, Base64.getEncoder().encodeToString(SECRET.getBytes(UTF_8)));
   }
 
   @Test
