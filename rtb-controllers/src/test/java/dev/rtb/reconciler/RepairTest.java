@@ -4,10 +4,12 @@ import static dev.rtb.reconciler.Tenants.PASSWORD;
 import static dev.rtb.reconciler.Tenants.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.awaitility.Awaitility.await;
 
 import dev.rtb.cluster.Cluster;
 import dev.rtb.controllers.internal.Writer;
 import dev.rtb.reconciler.Report.Outcome;
+import io.kubernetes.client.openapi.models.V1Secret;
 import java.time.Duration;
 import java.util.Map;
 import javax.sql.DataSource;
@@ -87,7 +89,13 @@ class RepairTest {
     String account = "--serviceaccount=" + tenants.namespace + ":app";
     tenants.plane.kubectl("create", "role", "app", in, "--resource=secrets", "--verb=" + verbs);
     tenants.plane.kubectl("create", "rolebinding", "app", in, "--role=app", account);
-    return Cluster.fromKubeconfig(tenants.plane.kubeconfig(tenants.namespace, "app"));
+    Cluster cluster = Cluster.fromKubeconfig(tenants.plane.kubeconfig(tenants.namespace, "app"));
+    // The authorizer learns of a binding a moment after it is stored.
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(() -> cluster.api(V1Secret.class).in(tenants.namespace).get("none").isEmpty());
+    return cluster;
   }
 
   @Test

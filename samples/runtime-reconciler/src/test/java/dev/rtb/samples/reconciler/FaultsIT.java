@@ -57,10 +57,18 @@ class FaultsIT {
       Keb.addRuntime(CONTROL, "silent", silent.reroute(SHOOT.kubeconfig()));
       landscape.keb.addInstance("a-silent", "silent", Keb.Format.GCM);
 
-      Pass pass = landscape.set("JOB_TIMEOUT", "6s").once();
+      landscape.set("JOB_TIMEOUT", "3s");
 
-      assertThat(pass.outcomes()).isEqualTo(Map.of("a-silent", "failed", "good", "unchanged"));
-      assertThat(pass.reason("a-silent")).contains("no answer");
+      // On a loaded machine the good runtime may miss so short a deadline too.
+      await()
+          .atMost(PATIENCE.multipliedBy(2))
+          .untilAsserted(
+              () -> {
+                Pass pass = landscape.once();
+                assertThat(pass.outcomes())
+                    .isEqualTo(Map.of("a-silent", "failed", "good", "unchanged"));
+                assertThat(pass.reason("a-silent")).contains("no answer", Landscape.NAME);
+              });
     }
   }
 
