@@ -119,10 +119,20 @@ public final class Writer {
     return new Result(recreate ? Action.RECREATED : Action.UPDATED, keys);
   }
 
-  /** Throws if the API server would refuse to create the object; stores nothing. */
+  /**
+   * Throws if the API server would refuse to create the object; stores nothing. That another writer
+   * has just created it is no refusal: {@link #apply} judges what is there.
+   */
   public void checkCreate(Desired desired) {
-    if (!dryRun) {
+    if (dryRun) {
+      return;
+    }
+    try {
       desired.content().kind().raw(cluster).dryRun(true).create(desired.toNew());
+    } catch (ClusterException e) {
+      if (e.code() != 409) {
+        throw e;
+      }
     }
   }
 

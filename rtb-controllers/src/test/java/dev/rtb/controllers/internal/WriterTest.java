@@ -1,6 +1,7 @@
 package dev.rtb.controllers.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rtb.cluster.Api;
@@ -65,6 +66,13 @@ class WriterTest {
             () -> writer.apply(secret(plane.namespace(), "kubernetes.io/tls", 1), s -> true))
         .hasMessageContaining("422");
     assertThat(writer.read(Kind.SECRET, plane.namespace(), "s")).isPresent();
+  }
+
+  @Test
+  void anObjectThatAnotherReplicaHasJustCreatedDoesNotFailTheCheck() {
+    Desired desired = secret(plane.namespace(), "Opaque", 1);
+    writer.apply(desired, s -> true);
+    assertThatCode(() -> writer.checkCreate(desired)).doesNotThrowAnyException();
   }
 
   @Test
