@@ -159,7 +159,7 @@ final class Courier {
   }
 
   void remove(Kind kind, String name) {
-    report(kind, name, writer.delete(kind, namespace, name, plan::owns));
+    report(kind, name, writer.delete(kind, namespace, name, plan::mayDelete));
   }
 
   private void report(Kind kind, String name, Writer.Action action) {

@@ -162,6 +162,11 @@ abstract class Plan {
         && !isSource(kind, namespace, name);
   }
 
+  /** Some replicators copy labels and no annotations, so the label alone may be a user's clone. */
+  boolean mayDelete(Stored object) {
+    return owns(object) && object.annotations().containsKey(PLACE);
+  }
+
   boolean mayAdopt(Stored object) {
     return !object.labels().containsKey(OWNER_LABEL)
         && !isSource(object.content().kind(), object.namespace(), object.name())

@@ -125,12 +125,18 @@ class CopyingTest extends CopierScene {
     V1Secret clone = secret("s", ONE);
     clone.getMetadata().labels(metadata(a).getLabels()).annotations(metadata(a).getAnnotations());
     secrets(elsewhere).create(clone);
+    String labelsOnly = namespace("labels-only");
+    clone.getMetadata().annotations(null);
+    secrets(labelsOnly).create(clone);
 
     Copier copier = running(copier().toNamespace(a).workers(1));
     awaitValue(b, "absent");
     awaitState(copier, a, PRESENT);
-    eventually(() -> meters.get("rtb.copier.backlog").gauge().value() == 0);
+    // The one worker has finished the visits of start-up once it has made a later one.
+    put(source, TWO);
+    awaitValue(a, TWO);
     assertThat(value(elsewhere)).isEqualTo(ONE);
+    assertThat(value(labelsOnly)).isEqualTo(ONE);
   }
 
   @Test
