@@ -20,6 +20,9 @@ record Mounts(String configMap, String secret, String metricsUrl) {
   /** Adds them to a Pod spec or takes them away, and leaves all else as it is. */
   void set(JsonObject pod, boolean present) {
     JsonObject container = pod.getAsJsonArray("containers").get(0).getAsJsonObject();
+    if (!present && !mounts(container, CA, CA_PATH) && !mounts(container, CLIENT, CLIENT_PATH)) {
+      return; // Variables and volumes of these names are then the user's own.
+    }
     for (var variable :
         List.of(
             Map.of("name", "ETCD_CA_FILE", "value", CA_PATH + "/ca-bundle.crt"),
@@ -65,6 +68,12 @@ record Mounts(String configMap, String secret, String metricsUrl) {
     } else {
       all.replaceAll(other -> isNamed(other, name) ? entry : other);
     }
+  }
+
+  private static boolean mounts(JsonObject container, String volume, String path) {
+    return array(container, "volumeMounts").asList().stream()
+        .filter(mount -> isNamed(mount, volume))
+        .anyMatch(mount -> mount.getAsJsonObject().get("mountPath").getAsString().equals(path));
   }
 
   private static boolean isMounted(JsonObject pod, String volume) {
