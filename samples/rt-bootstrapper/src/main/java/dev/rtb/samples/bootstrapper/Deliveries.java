@@ -41,12 +41,14 @@ final class Deliveries implements Component, AdmissionCallback {
   private final Map<String, Running> running = new ConcurrentHashMap<>();
   private volatile @Nullable Context context;
   private volatile @Nullable Config followed;
+  private Optional<KymaSettings> followedKyma;
 
   Deliveries(PipelineFlags.Loaded loaded, DeliveryFlags flags, String home) {
     this.loaded = loaded;
     this.pipeline = loaded.pipeline();
     this.flags = flags;
     this.home = home;
+    this.followedKyma = loaded.kyma();
     // Checks the flags now, although only a later config may need them.
     copier(
         new Order(
@@ -97,11 +99,21 @@ final class Deliveries implements Component, AdmissionCallback {
   }
 
   private synchronized void follow() {
-    Config config = pipeline.config();
-    if (config == followed) {
+    // Kyma's settings can change without the config, and otherwise change just before it. A new
+    // namespace with the old name would hand out the wrong Secret, so that reload is waited for.
+    Optional<KymaSettings> kyma;
+    Config config;
+    do {
+      kyma = loaded.kyma();
+      if (!kyma.equals(followedKyma)) {
+        pipeline.reload();
+      }
+      config = pipeline.config();
+    } while (!kyma.equals(loaded.kyma()));
+    if (config == followed && kyma.equals(followedKyma)) {
       return;
     }
-    Map<String, Order> orders = orders(config);
+    Map<String, Order> orders = orders(config, kyma);
     for (String feature : List.of(PULL_SECRET, TRUST_BUNDLE)) {
       Order order = orders.get(feature);
       Running current = running.get(feature);
@@ -122,10 +134,10 @@ final class Deliveries implements Component, AdmissionCallback {
       }
     }
     followed = config;
+    followedKyma = kyma;
   }
 
-  private Map<String, Order> orders(Config config) {
-    Optional<KymaSettings> kyma = loaded.kyma();
+  private Map<String, Order> orders(Config config, Optional<KymaSettings> kyma) {
     boolean toAll = flags.toAll(kyma.isPresent());
     Duration sweep = kyma.flatMap(KymaSettings::secretSyncInterval).orElse(flags.syncInterval);
     String from =

@@ -294,5 +294,12 @@ class ServeIT {
     plane.kubectl("delete", "secret", "kyma", "-n", home);
     eventually(() -> server.metric("rtb_copier_source_missing") == 1);
     assertThat(copy(adopted, "kyma")).contains(CREDENTIAL);
+
+    // A reload that changes the source's namespace alone leaves the pipeline's config as it is.
+    var configs = plane.cluster().api(V1ConfigMap.class).in(home);
+    V1ConfigMap config = configs.get("rt-bootstrapper-config").orElseThrow();
+    config.getData().replaceAll((key, json) -> json.replace(home, foreign));
+    configs.replace(config);
+    eventually(() -> copy(adopted, "kyma").equals(Optional.of("users")));
   }
 }
