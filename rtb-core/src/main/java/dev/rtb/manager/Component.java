@@ -147,9 +147,6 @@ public interface Component {
      */
     <T extends KubernetesObject> Informer<T> informer(Api<T> api);
 
-    /** As {@link #informer}, but objects keep their {@code managedFields}. */
-    <T extends KubernetesObject> Informer<T> informerWithManagedFields(Api<T> api);
-
     /** Adds a quick check, without I/O, that gives the reason for not being ready, or empty. */
     void readiness(String name, Supplier<Optional<String>> problem);
 

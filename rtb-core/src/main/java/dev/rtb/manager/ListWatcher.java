@@ -23,15 +23,13 @@ final class ListWatcher<T extends KubernetesObject>
   private static final long WATCH_SPACING = TimeUnit.SECONDS.toNanos(1);
 
   private final Api<T> api;
-  private final boolean managedFields;
   private final Duration watchTimeout;
   private final Runnable onWatching;
   private volatile long lastHeard = System.nanoTime();
   private long lastWatch = System.nanoTime() - WATCH_SPACING;
 
-  ListWatcher(Api<T> api, boolean managedFields, Duration watchTimeout, Runnable onWatching) {
+  ListWatcher(Api<T> api, Duration watchTimeout, Runnable onWatching) {
     this.api = api;
-    this.managedFields = managedFields;
     this.watchTimeout = watchTimeout;
     this.onWatching = onWatching;
   }
@@ -86,9 +84,7 @@ final class ListWatcher<T extends KubernetesObject>
   }
 
   private T trim(T object) {
-    if (!managedFields) {
-      object.getMetadata().setManagedFields(null);
-    }
+    object.getMetadata().setManagedFields(null);
     return object;
   }
 

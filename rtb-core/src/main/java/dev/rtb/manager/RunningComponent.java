@@ -164,21 +164,9 @@ final class RunningComponent implements Component.Context, Component.Handle {
 
   @Override
   public <T extends KubernetesObject> Component.Informer<T> informer(Api<T> api) {
-    return informer(api, false);
-  }
-
-  @Override
-  public <T extends KubernetesObject> Component.Informer<T> informerWithManagedFields(Api<T> api) {
-    return informer(api, true);
-  }
-
-  private <T extends KubernetesObject> Component.Informer<T> informer(
-      Api<T> api, boolean managedFields) {
     requireRunning();
     Shared.Use<RunningInformer<?>> use =
-        services.informers.use(
-            new Services.InformerKey(api, managedFields),
-            () -> RunningInformer.start(services, api, managedFields));
+        services.informers.use(api, () -> RunningInformer.start(services, api));
     onStop(use.release());
     @SuppressWarnings("unchecked") // The key holds the type.
     var informer = (RunningInformer<T>) use.value();

@@ -43,18 +43,17 @@ final class RunningInformer<T extends KubernetesObject> implements Component.Han
   private volatile @Nullable String problem;
   private volatile boolean closed;
 
-  private RunningInformer(Services services, Api<T> api, boolean managedFields) {
+  private RunningInformer(Services services, Api<T> api) {
     this.api = api;
     this.context = new RunningComponent(services, "watch");
-    this.listWatcher = new ListWatcher<>(api, managedFields, services.watchTimeout, this::watching);
+    this.listWatcher = new ListWatcher<>(api, services.watchTimeout, this::watching);
     var deltas = new Deltas();
     this.informer = new DefaultSharedIndexInformer<>(api.type(), listWatcher, 0, deltas, cache);
     this.reflector = new ReflectorRunnable<>(api.type(), listWatcher, deltas, (t, e) -> failed(e));
   }
 
-  static <T extends KubernetesObject> RunningInformer<T> start(
-      Services services, Api<T> api, boolean managedFields) {
-    var running = new RunningInformer<>(services, api, managedFields);
+  static <T extends KubernetesObject> RunningInformer<T> start(Services services, Api<T> api) {
+    var running = new RunningInformer<>(services, api);
     running.context.start(running::begin);
     return running;
   }

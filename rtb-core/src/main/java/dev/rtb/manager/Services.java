@@ -15,9 +15,6 @@ import java.util.function.DoubleSupplier;
 
 /** What the components of one Manager share. */
 final class Services {
-  /** client-java's informer factory is keyed by class, and never starts a second one of a kind. */
-  record InformerKey(Api<?> api, boolean managedFields) {}
-
   private record GaugeKey(String name, Tags tags) {}
 
   final Cluster cluster;
@@ -29,7 +26,10 @@ final class Services {
   final Checks liveness = new Checks();
   final Checks warnings = new Checks();
   final Shared<Component, Component.Handle> components = new Shared<>(IdentityHashMap::new);
-  final Shared<InformerKey, RunningInformer<?>> informers = new Shared<>(HashMap::new);
+
+  /** client-java's informer factory is keyed by class, and never starts a second one of a kind. */
+  final Shared<Api<?>, RunningInformer<?>> informers = new Shared<>(HashMap::new);
+
   private final Shared<GaugeKey, SharedGauge> gauges = new Shared<>(HashMap::new);
 
   Services(

@@ -129,11 +129,11 @@ class ManagedWorkTest {
     var held = new AtomicReference<Component.Context>();
     Manager manager = start(Manager.builder(admin).add(held::set));
     var even = held.get().informer(maps.labels("odd=0"));
-    var odd = held.get().informerWithManagedFields(maps.labels("odd=1"));
+    var odd = held.get().informer(maps.labels("odd=1"));
     assertThat(even.awaitSync(Duration.ofSeconds(60)) && odd.awaitSync(Duration.ofSeconds(60)))
         .isTrue();
     assertThat(even.list()).hasSize(3).allMatch(m -> m.getMetadata().getManagedFields() == null);
-    assertThat(odd.list()).hasSize(2).noneMatch(m -> m.getMetadata().getManagedFields().isEmpty());
+    assertThat(odd.list()).hasSize(2);
     assertThat(held.get().informer(maps.labels("odd=0")).get(plane.namespace(), "m0"))
         .containsSame(even.get(plane.namespace(), "m0").orElseThrow());
 
