@@ -159,6 +159,16 @@ class EditorTest {
   }
 
   @Test
+  void aUsersKeyThatLooksLikeADefaultedFieldIsWritten() {
+    assertAt(
+        edit(
+            withContainer("'tty':true"),
+            pod -> pod.set("/spec/volumes/0/csi/volumeAttributes/path", "/")),
+        "/spec/volumes/0/csi/volumeAttributes",
+        "{'path':'/'}");
+  }
+
+  @Test
   void falseIsWrittenWhereItDiffersFromAbsent() {
     assertPatch(
         edit(APP, pod -> pod.set("/spec/automountServiceAccountToken", false)),

@@ -58,6 +58,10 @@ public final class Defaulting {
   /** Fields whose default depends on the image. */
   private static final Set<String> DERIVED = Set.of("imagePullPolicy", "pullPolicy");
 
+  /** The keys of these maps are the user's, and only look like fields. */
+  private static final Set<String> FREE_MAPS =
+      Set.of("annotations", "labels", "matchLabels", "nodeSelector", "options", "volumeAttributes");
+
   private static final Set<String> QUANTITY_MAPS = Set.of("limits", "requests", "overhead");
 
   private Defaulting() {}
@@ -114,8 +118,7 @@ public final class Defaulting {
   }
 
   private static boolean isImplied(String parent, String name, Json value) {
-    // The keys of these maps are the user's, and only look like fields.
-    boolean field = !parent.equals("nodeSelector") && !parent.equals("matchLabels");
+    boolean field = !FREE_MAPS.contains(parent);
     return value.isNull()
         || (value instanceof Json.Arr && value.size() == 0)
         || (field && IMPLIED.get(name).sameAs(value));
