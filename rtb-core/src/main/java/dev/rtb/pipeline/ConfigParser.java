@@ -108,9 +108,10 @@ final class ConfigParser {
       // The whole message would quote the line, which may hold a credential.
       Mark mark = e.getProblemMark();
       String what = e.getProblem() + (e.getContext() == null ? "" : " " + e.getContext());
+      int line = mark == null ? 0 : mark.getLine() + 1;
       String hint = what.contains("alias") ? "; put a glob that starts with * in quotes" : "";
       throw problems.fatal(
-          mark == null ? 0 : mark.getLine() + 1, "not valid YAML or JSON: " + what + hint);
+          line, "not valid YAML or JSON: " + ConfigText.slip(text, line).orElse(what + hint));
     } catch (ReaderException e) {
       throw problems.fatal(
           ConfigText.lineAt(text, text.indexOf(e.getCodePoint())),

@@ -7,11 +7,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Turns the bytes of a config into text, however an editor saved them. */
 final class ConfigText {
   /** As much as a ConfigMap holds. */
   static final int MAX_BYTES = 1 << 20;
+
+  private static final Pattern SLASH_COMMENT = Pattern.compile("^(?:[^#]*\\s)?//");
 
   private ConfigText() {}
 
@@ -32,6 +37,25 @@ final class ConfigText {
 
   static int lineAt(String text, int index) {
     return 1 + (int) text.chars().limit(index).filter(c -> c == '\n').count();
+  }
+
+  /** Names a slip up to the line of a syntax error, where a parser names only its effect. */
+  static Optional<String> slip(String text, int lastLine) {
+    List<String> lines = text.lines().limit(lastLine).toList();
+    for (int i = lines.size() - 1; i >= 0; i--) {
+      String line = lines.get(i).strip();
+      String place = "line " + (i + 1);
+      if (line.startsWith("```")) {
+        return Optional.of(place + " is a Markdown fence; remove it");
+      }
+      if (SLASH_COMMENT.matcher(line).find()) {
+        return Optional.of(place + " has a // comment; remove it, or start it with #");
+      }
+      if (line.startsWith("\u00A0") || line.contains(":\u00A0")) {
+        return Optional.of(place + " has a no-break space (U+00A0); type a plain space");
+      }
+    }
+    return Optional.empty();
   }
 
   private static Charset charset(byte[] bytes) {

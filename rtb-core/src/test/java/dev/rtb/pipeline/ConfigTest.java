@@ -165,6 +165,18 @@ class ConfigTest {
   }
 
   @Test
+  void aSyntaxErrorNamesTheSlipThatCausedIt() {
+    assertThat(problems("// ours\n{\n  \"features\": {}\n}\n").get(0))
+        .contains("line 1 has a // comment");
+    assertThat(problems("features:\u00A0\n  fips: {}\n").get(0))
+        .contains("line 1 has a no-break space");
+    assertThat(problems("```yaml\nfeatures: {}\n```\n").get(0))
+        .contains("line 1 is a Markdown fence");
+    assertThat(problems("# a // b\nfeatures: {proxy: {url: http://a}\n").get(0))
+        .doesNotContain("comment");
+  }
+
+  @Test
   void anotherEncodingIsNamedWithItsLine() {
     assertThatThrownBy(() -> fromFile("features: {}\n# café\n".getBytes(ISO_8859_1)))
         .hasMessageEndingWith(
