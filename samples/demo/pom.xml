@@ -11,5 +11,50 @@
 
   <artifactId>demo</artifactId>
   <name>demo</name>
-  <description>A sample.</description>
+  <description>What ./demo runs, and the tests that hold the docs to the code.</description>
+
+  <properties>
+    <sample.main>dev.rtb.samples.demo.Demo</sample.main>
+    <sample.heap>256m</sample.heap>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>sample-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>fixtures</artifactId>
+    </dependency>
+    <!-- The test kit needs it, and the parent would narrow it to tests. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.18</version>
+    </dependency>
+    <!-- The README's snippets are compiled against these. -->
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-webhook-starter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-controllers</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>
