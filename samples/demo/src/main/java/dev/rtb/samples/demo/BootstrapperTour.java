@@ -57,7 +57,8 @@ final class BootstrapperTour {
     stage.step("Secrets in namespace shop, before any Pod: " + secrets(plane));
     stage.step("Creating a Pod there that opts in. The API server stored it with these changes:");
     plane.apply(POD, "--server-side");
-    stage.show(changes(unadapted, plane.kubectl("get", "pod", "cache", "-n", "shop", "-o", "yaml")));
+    stage.show(
+        changes(unadapted, plane.kubectl("get", "pod", "cache", "-n", "shop", "-o", "yaml")));
     stage.step("Secrets in namespace shop, now: " + secrets(plane));
 
     return """

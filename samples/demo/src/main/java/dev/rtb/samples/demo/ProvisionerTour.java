@@ -78,7 +78,10 @@ final class ProvisionerTour {
 
     return "%s -n kyma-installer get configmaps -o yaml\ncurl -s http://%s/graphql -H 'Authorization: Bearer %s' -H 'Content-Type: application/json' -d %s"
         .formatted(
-            Stage.kubectl(plane), address, token, Stage.quote(GSON.toJson(Map.of("query", STATUS))));
+            Stage.kubectl(plane),
+            address,
+            token,
+            Stage.quote(GSON.toJson(Map.of("query", STATUS))));
   }
 
   private String post(String query, String variables) {

@@ -54,7 +54,9 @@ final class Stage implements AutoCloseable {
   void serve(SampleProcess.Builder command, int statusPort) {
     String address = "127.0.0.1:" + statusPort;
     SampleProcess process =
-        command.args("--metrics-bind-address", address, "--health-probe-bind-address", address).start();
+        command
+            .args("--metrics-bind-address", address, "--health-probe-bind-address", address)
+            .start();
     stops.push(process::close);
     process.awaitReady(statusPort);
   }

@@ -40,7 +40,8 @@ class ReadmeTest {
     String config = readme.replaceFirst("(?s).*?```yaml\\n(.*?)```.*", "$1");
     Pipeline pipeline =
         Pipeline.builder(ConfigSource.text("README.md", config)).mutator(new AddProxy()).build();
-    byte[] pod = "{\"spec\":{\"containers\":[{\"name\":\"a\",\"image\":\"redis\"}]}}".getBytes(UTF_8);
+    byte[] pod =
+        "{\"spec\":{\"containers\":[{\"name\":\"a\",\"image\":\"redis\"}]}}".getBytes(UTF_8);
 
     Outcome outcome = pipeline.apply(PodRequest.ofNewPod("team-a", pod), ClusterView.offline());
 
