@@ -124,5 +124,13 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- Runs the soak in place of the *IT tests; see docs/reliability.md. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <it.test>Soak</it.test>
+      </properties>
+    </profile>
   </profiles>
 </project>

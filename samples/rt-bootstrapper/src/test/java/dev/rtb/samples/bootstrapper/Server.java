@@ -31,7 +31,12 @@ final class Server implements AutoCloseable {
 
   /** Returns the sum of the samples whose name and labels hold every part; 0 if there is none. */
   double metric(String name, String... parts) {
-    return SampleProcess.get(statusPort, "/metrics")
+    return sum(SampleProcess.get(statusPort, "/metrics"), name, parts);
+  }
+
+  /** As {@link #metric}, in any process's metrics. */
+  static double sum(String metrics, String name, String... parts) {
+    return metrics
         .lines()
         .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
         .filter(line -> Arrays.stream(parts).allMatch(line::contains))

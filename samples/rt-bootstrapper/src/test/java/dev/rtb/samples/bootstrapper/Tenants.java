@@ -1,0 +1,129 @@
+package dev.rtb.samples.bootstrapper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rtb.cluster.Api;
+import dev.rtb.testkit.ControlPlane;
+import io.kubernetes.client.common.KubernetesObject;
+import io.kubernetes.client.openapi.models.V1ConfigMap;
+import io.kubernetes.client.openapi.models.V1Namespace;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.kubernetes.client.openapi.models.V1Secret;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** What users keep in the cluster. It remembers the version of each object as they left it. */
+final class Tenants {
+  static final String HOME = "rtb-system";
+  static final String PULL_SECRET = "registry-credentials";
+  static final String CREDENTIAL = "invented-registry-password";
+  private static final int NAMESPACES = 48;
+
+  private final ControlPlane plane;
+  private final Map<String, String> versions = new ConcurrentHashMap<>();
+  private final Set<String> withOwnSecret = ConcurrentHashMap.newKeySet();
+  private final List<String> busy = new ArrayList<>();
+  private final AtomicInteger names = new AtomicInteger();
+  private int rotations;
+
+  Tenants(ControlPlane plane) {
+    this.plane = plane;
+    plane.createNamespace(HOME);
+    rotateSource();
+    for (int i = 0; i < NAMESPACES; i++) {
+      String namespace = newNamespace();
+      if (i % 16 == 0) {
+        put(V1Secret.class, secret(namespace, PULL_SECRET, "their-own"));
+        withOwnSecret.add(namespace);
+      } else if (i % 16 == 1) {
+        put(V1Secret.class, secret(namespace, "unrelated", "their-own"));
+      }
+      if (i < 3) {
+        busy.add(namespace);
+      }
+    }
+  }
+
+  /** Returns the namespaces that get most Pods. One has its own Secret of our copies' name. */
+  List<String> busy() {
+    return busy;
+  }
+
+  /** It opts in by annotation, so a replica that cannot read it cannot know to adapt its Pods. */
+  String newNamespace() {
+    String name = "tenant-" + names.incrementAndGet();
+    V1ObjectMeta metadata = metadata(name).putAnnotationsItem("rt-cfg.kyma-project.io/all", "true");
+    remember(plane.cluster().api(V1Namespace.class).create(new V1Namespace().metadata(metadata)));
+    return plane.createNamespace(name);
+  }
+
+  /** Changes the pull Secret, which starts a fan-out. */
+  void rotateSource() {
+    put(V1Secret.class, secret(HOME, PULL_SECRET, CREDENTIAL + ++rotations));
+  }
+
+  void configure(String text) {
+    V1ObjectMeta metadata = metadata("rt-bootstrapper-config").namespace(HOME);
+    put(V1ConfigMap.class, new V1ConfigMap().metadata(metadata).putDataItem("config.yaml", text));
+  }
+
+  /** Tells, for each namespace that should have a copy, whether it has one equal to the source. */
+  Map<String, Boolean> copies() {
+    Map<String, Boolean> current = new TreeMap<>();
+    owned(V1Namespace.class).forEach(tenant -> current.put(tenant.getMetadata().getName(), false));
+    current.keySet().removeAll(withOwnSecret);
+    for (V1Secret copy :
+        plane.cluster().api(V1Secret.class).fields("metadata.name=" + PULL_SECRET).list()) {
+      String value = new String(copy.getData().get("auth"), UTF_8);
+      current.replace(copy.getMetadata().getNamespace(), value.equals(CREDENTIAL + rotations));
+    }
+    return current;
+  }
+
+  void assertUntouched() {
+    Map<String, String> stored = new TreeMap<>();
+    Stream.of(owned(V1Namespace.class), owned(V1Secret.class), owned(V1ConfigMap.class))
+        .flatMap(List::stream)
+        .forEach(object -> stored.put(key(object), object.getMetadata().getResourceVersion()));
+    assertThat(stored).as("the versions of users' objects").containsAllEntriesOf(versions);
+  }
+
+  private <T extends KubernetesObject> List<T> owned(Class<T> kind) {
+    return plane.cluster().api(kind).labels("owner=user").list();
+  }
+
+  private <T extends KubernetesObject> void put(Class<T> kind, T object) {
+    Api<T> api = plane.cluster().api(kind);
+    // With the version, the write fails if someone else has changed the object meanwhile.
+    String version = versions.get(key(object));
+    object.getMetadata().setResourceVersion(version);
+    remember(version == null ? api.create(object) : api.replace(object));
+  }
+
+  private void remember(KubernetesObject object) {
+    versions.put(key(object), object.getMetadata().getResourceVersion());
+  }
+
+  private static String key(KubernetesObject object) {
+    V1ObjectMeta metadata = object.getMetadata();
+    String kind = object.getClass().getSimpleName();
+    return kind + " " + metadata.getNamespace() + "/" + metadata.getName();
+  }
+
+  private static V1Secret secret(String namespace, String name, String value) {
+    return new V1Secret()
+        .metadata(metadata(name).namespace(namespace))
+        .putStringDataItem("auth", value);
+  }
+
+  private static V1ObjectMeta metadata(String name) {
+    return new V1ObjectMeta().name(name).putLabelsItem("owner", "user");
+  }
+}
