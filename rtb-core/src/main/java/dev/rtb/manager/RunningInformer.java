@@ -34,6 +34,7 @@ final class RunningInformer<T extends KubernetesObject> implements Component.Han
 
   private final Api<T> api;
   private final RunningComponent context;
+  private final Duration watchTimeout;
   private final Cache<T> cache = new Cache<>();
   private final ListWatcher<T> listWatcher;
   private final DefaultSharedIndexInformer<T, KubernetesListObject> informer;
@@ -46,7 +47,8 @@ final class RunningInformer<T extends KubernetesObject> implements Component.Han
   private RunningInformer(Services services, Api<T> api) {
     this.api = api;
     this.context = new RunningComponent(services, "watch");
-    this.listWatcher = new ListWatcher<>(api, services.watchTimeout, this::watching);
+    this.watchTimeout = services.watchTimeout;
+    this.listWatcher = new ListWatcher<>(api, watchTimeout, this::watching);
     var deltas = new Deltas();
     this.informer = new DefaultSharedIndexInformer<>(api.type(), listWatcher, 0, deltas, cache);
     this.reflector = new ReflectorRunnable<>(api.type(), listWatcher, deltas, (t, e) -> failed(e));
@@ -71,7 +73,7 @@ final class RunningInformer<T extends KubernetesObject> implements Component.Han
     while (!closed) {
       long began = System.nanoTime();
       reflector.run();
-      boolean lasted = System.nanoTime() - began > TimeUnit.MINUTES.toNanos(1);
+      boolean lasted = System.nanoTime() - began > watchTimeout.toNanos();
       pause = lasted ? FIRST_PAUSE_MILLIS : Math.min(pause * 2, LONGEST_PAUSE_MILLIS);
       Thread.sleep(ThreadLocalRandom.current().nextLong(pause / 2, pause));
     }
