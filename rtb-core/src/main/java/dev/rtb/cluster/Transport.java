@@ -112,6 +112,7 @@ final class Transport implements AutoCloseable {
       return result.get(allowed, NANOSECONDS);
     } catch (TimeoutException e) {
       exchange.abandon(result);
+      distrustIdleConnections();
       throw failure(request, "Timeout", "no answer in " + NANOSECONDS.toMillis(allowed) + " ms");
     } catch (InterruptedException e) {
       exchange.abandon(result);
@@ -131,6 +132,9 @@ final class Transport implements AutoCloseable {
     if (helpers.isShutdown()) {
       return failure(request, "Closed", "the Cluster is closed");
     }
+    if (cause instanceof InterruptedIOException) {
+      distrustIdleConnections();
+    }
     boolean untrusted =
         Throwables.getCausalChain(cause).stream()
             .anyMatch(
@@ -142,6 +146,11 @@ final class Transport implements AutoCloseable {
     String detail = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
     return ClusterException.unanswered(
         reason, describe(request) + ": " + detail.lines().findFirst().orElse(""), cause);
+  }
+
+  /** Connections go silent together, and each idle one would cost a later call its whole limit. */
+  private void distrustIdleConnections() {
+    connections.evictAll();
   }
 
   static ClusterException failure(Request request, String reason, String what) {

@@ -20,6 +20,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -76,6 +83,39 @@ class CallsTest {
         });
     assertThat(failure(() -> touch(cluster.withTimeout(Duration.ofMillis(300)))).reason())
         .isEqualTo("Timeout");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void afterOneSilenceTheNextCallTakesANewConnection(boolean inAWatch) throws Exception {
+    var together = new CountDownLatch(3);
+    Set<Integer> silent = ConcurrentHashMap.newKeySet();
+    serve(
+        exchange -> {
+          int port = exchange.getRemoteAddress().getPort();
+          if (silent.contains(port)) {
+            if (String.valueOf(exchange.getRequestURI().getQuery()).contains("watch")) {
+              reply(exchange, 200, "");
+            }
+            staySilent();
+          } else if (together.getCount() > 0) {
+            silent.add(port);
+            together.countDown();
+            together.await();
+          }
+          reply(exchange, 200, "{}");
+        });
+    Callable<Object> call = Executors.callable(() -> touch(cluster));
+    ExecutorService callers = Executors.newCachedThreadPool();
+    callers.invokeAll(List.of(call, call, call));
+    callers.shutdown();
+
+    ThrowingCallable unanswered =
+        inAWatch
+            ? () -> cluster.api(V1Namespace.class).watch("1", Duration.ofSeconds(1)).next()
+            : () -> touch(cluster.withTimeout(Duration.ofMillis(200)));
+    assertThat(failure(unanswered).reason()).isEqualTo("Timeout");
+    touch(cluster);
   }
 
   @Test

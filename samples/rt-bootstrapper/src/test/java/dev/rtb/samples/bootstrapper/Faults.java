@@ -11,7 +11,9 @@ import java.util.UUID;
  * took effect, and unless Pods were created while it did.
  */
 final class Faults {
-  /** With no seats and no queue, the API server takes one request at a time and refuses the rest. */
+  /**
+   * With no seats and no queue, the API server takes one request at a time and refuses the rest.
+   */
   private static final String THROTTLE =
       """
       apiVersion: flowcontrol.apiserver.k8s.io/v1

@@ -66,7 +66,8 @@ class FaultsIT {
     try (Traffic running = traffic) {
       running.awaitAdmissions();
     }
-    System.out.printf("%d Pods admitted, %d refused%n", traffic.admitted(), traffic.refusals().size());
+    System.out.printf(
+        "%d Pods admitted, %d refused%n", traffic.admitted(), traffic.refusals().size());
     installation.assertRecovered();
     traffic.assertAllAdaptedAndUntouched();
   }

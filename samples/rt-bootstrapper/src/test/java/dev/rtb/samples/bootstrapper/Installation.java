@@ -70,7 +70,9 @@ final class Installation implements AutoCloseable {
         .untilAsserted(assertion);
   }
 
-  /** Runs two replicas with certificates from this CA, or with null their own, until all is well. */
+  /**
+   * Runs two replicas with certificates from this CA, or with null their own, until all is well.
+   */
   void run(@Nullable Authority authority) throws IOException {
     if (authority != mounted) {
       replicas.forEach(this::remove);

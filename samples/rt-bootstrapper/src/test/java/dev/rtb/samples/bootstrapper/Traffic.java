@@ -114,7 +114,11 @@ final class Traffic implements AutoCloseable {
   static String variable(V1Pod pod, String name) {
     List<V1EnvVar> variables = pod.getSpec().getContainers().get(0).getEnv();
     return (variables == null ? List.<V1EnvVar>of() : variables)
-        .stream().filter(v -> v.getName().equals(name)).map(V1EnvVar::getValue).findAny().orElse("");
+        .stream()
+            .filter(v -> v.getName().equals(name))
+            .map(V1EnvVar::getValue)
+            .findAny()
+            .orElse("");
   }
 
   int admitted() {
