@@ -325,7 +325,10 @@
             <detectOfflineLinks>false</detectOfflineLinks>
             <bottom>Licensed under Apache-2.0.</bottom>
             <quiet>true</quiet>
-            <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            <additionalJOptions>
+              <option>-J-XX:TieredStopAtLevel=1</option>
+              <option>-J-XX:+UseSerialGC</option>
+            </additionalJOptions>
           </configuration>
           <executions>
             <execution>
@@ -580,6 +583,10 @@
                       <regexMessage>Name the repository with -Drelease.scm=scm:git:https://...</regexMessage>
                     </requireProperty>
                     <requireReleaseVersion/>
+                    <!-- For Central's plugin. -->
+                    <requireMavenVersion>
+                      <version>[3.9.2,)</version>
+                    </requireMavenVersion>
                   </rules>
                 </configuration>
               </execution>
