@@ -25,9 +25,6 @@ pullSecret:
   # WHOEVER CAN CREATE A POD IN A SELECTED NAMESPACE CAN OBTAIN THE CREDENTIAL.
   namespaceSelector: ""
   syncInterval: 1m
-# Writes are granted by name. After renaming the pull Secret or the trust bundle's ConfigMap, list the old name
-# here until its copies are gone.
-formerCopyNames: []
 
 webhook:
   # "Ignore" admits Pods unadapted while no replica answers. "Fail" refuses them.

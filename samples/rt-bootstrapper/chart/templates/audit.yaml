@@ -39,7 +39,7 @@ spec:
               args:
                 - audit
                 - --config=/etc/rtb/config/config.yaml
-                - -o={{ .Values.audit.output }}
+                - --output={{ .Values.audit.output }}
                 {{- include "rtb.pipelineArgs" . | nindent 16 }}
               volumeMounts:
                 - {name: config, mountPath: /etc/rtb/config, readOnly: true}

@@ -32,7 +32,7 @@ rules:
     verbs: [list, watch, create]
   - apiGroups: [""]
     resources: [secrets]
-    resourceNames: {{ prepend $.Values.formerCopyNames . | toJson }}
+    resourceNames: [{{ quote . }}]
     verbs: [get, update, delete]
   {{- end }}
   {{- with $copies.configMap }}
@@ -41,7 +41,7 @@ rules:
     verbs: [list, watch, create]
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: {{ prepend $.Values.formerCopyNames . | toJson }}
+    resourceNames: [{{ quote . }}]
     verbs: [get, update, delete]
   {{- end }}
   {{- if or $copies.secret $copies.configMap (ne $housekeeping "off") }}

@@ -1,0 +1,299 @@
+package dev.rtb.samples.bootstrapper;
+
+import static dev.rtb.samples.bootstrapper.Release.NAME;
+import static dev.rtb.samples.bootstrapper.Release.NAMESPACE;
+import static dev.rtb.samples.bootstrapper.Release.REGISTRATION;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rtb.fixtures.Authority;
+import dev.rtb.fixtures.SampleProcess;
+import dev.rtb.testkit.ControlPlane;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * The life of one release, in order. With no kubelet, a local process stands in for the chart's
+ * Pods, with their ServiceAccount and their arguments.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class ChartIT {
+  private static final String CONFIG =
+      """
+      features:
+        alter-img-registry: {overrides: {docker.io: mirror.example/hub}}
+        add-img-pull-secret: {name: %s}
+        add-cluster-trust-bundle:
+          {configMap: landscape-ca, key: ca.pem, certWritePath: ca.pem, volumeMountPath: /etc/ssl/certs}
+        set-landscape:
+      namespaces:
+        "team-*": [all]
+      """;
+
+  @TempDir static Path files;
+  private static ControlPlane plane;
+  private static Release release;
+  private static Server server;
+
+  @BeforeAll
+  static void startAControlPlaneThatLogsTheChartsRequests() throws IOException {
+    String policy =
+        """
+        apiVersion: audit.k8s.io/v1
+        kind: Policy
+        omitStages: [RequestReceived]
+        rules: [{level: Metadata, userGroups: ["system:serviceaccounts:%s"]}]
+        """;
+    plane =
+        ControlPlane.builder()
+            .controllerManager(true)
+            .apiServerFlag("--audit-policy-file=" + write("policy", policy.formatted(NAMESPACE)))
+            .apiServerFlag("--audit-log-path=" + files.resolve("requests"))
+            .build();
+    release = new Release(plane);
+  }
+
+  @AfterAll
+  static void stop() {
+    if (server != null) {
+      server.close();
+    }
+    plane.close();
+  }
+
+  @Test
+  @Order(1)
+  void theDefaultValuesGiveTwoRestrictedPodsThatMayReadNoOtherSecret() throws IOException {
+    release.install();
+    release.kubectl("get", "poddisruptionbudget/" + NAME, "--output=name");
+    eventually(() -> assertThat(release.kubectl("get", "pods", "-oname")).hasLineCount(2));
+    String account = "--as=system:serviceaccount:" + NAMESPACE + ":" + NAME;
+    assertThatThrownBy(() -> release.kubectl("get", "secret/any", account))
+        .hasMessageContaining("Forbidden");
+
+    serve(release.serverArguments());
+
+    assertThat(plane.kubectl("get", REGISTRATION, "-ojsonpath={..ownerReferences[*].kind}"))
+        .isEqualTo("ClusterRole");
+    eventually(() -> assertThat(requests()).anyMatch(line -> line.contains("/api/v1/pods")));
+    server.process.terminate();
+    assertNothingWasForbidden();
+  }
+
+  @Test
+  @Order(2)
+  void itsOwnPodsStartWhileAFailingWebhookIsDown() throws IOException {
+    plane.createNamespace("team-a");
+    // A bare Pod is never evicted, and so keeps the drift gauge in the metrics.
+    plane.kubectl("run", "bare", "--image=redis", "--namespace", plane.createNamespace("team-z"));
+    plane.kubectl("create", "deployment", "old", "--image=redis", "--namespace=team-a");
+    eventually(() -> assertThat(pods("team-a", "image")).isEqualTo("redis"));
+    String fail = "{\"webhooks\": [{\"name\": \"pods.rtb.dev\", \"failurePolicy\": \"Fail\"}]}";
+    plane.kubectl("patch", REGISTRATION, "--patch", fail);
+
+    upgrade("pull", "--set=audit.enabled=true,housekeeping.mode=evict,housekeeping.interval=1s");
+
+    eventually(() -> assertThat(release.kubectl("get", "pods", "-oname")).hasLineCount(3));
+  }
+
+  @Test
+  @Order(3)
+  void theAuditJobFindsThePodThatWasMissed() throws IOException {
+    create("job now --from=cronjob/" + NAME + "-audit");
+    eventually(() -> assertThat(release.kubectl("get", "pods", "-oname")).contains("pod/now-"));
+    String config =
+        release.kubectl("get", "configmap/" + NAME + "-config", "-ojsonpath={.data.config\\.yaml}");
+    write("config.yaml", config);
+
+    var result =
+        SampleProcess.of(NAME)
+            .args(mounted(release.arguments("job/now"), "/etc/rtb/config").toArray())
+            .env("KUBECONFIG", plane.kubeconfig(NAMESPACE, NAME + "-audit"))
+            .run();
+
+    assertThat(result.exitCode()).as(result.err()).isOne();
+    assertThat(result.out()).contains("team-a", "old-", "alter-img-registry");
+    assertNothingWasForbidden();
+  }
+
+  @Test
+  @Order(4)
+  void afterTheUpgradeItAdaptsCopiesAndEvicts() throws IOException {
+    create("secret generic pull --from-literal=token=first");
+    create("configmap landscape-ca --from-literal=ca.pem=invented");
+    serve(release.serverArguments());
+
+    eventually(
+        () -> assertThat(pods("team-a", "image")).isEqualTo("mirror.example/hub/library/redis"));
+    assertThat(pods("team-a", "env[*].value")).isEqualTo("test");
+    assertAdapts("team-b");
+    plane.kubectl("get", "secret/pull", "configmap/landscape-ca", "--namespace=team-b");
+
+    // A new type makes the copier delete and create, and new data makes it update.
+    release.kubectl("delete", "secret/pull", "--wait=false");
+    create("secret generic pull --from-literal=token=first --type=example/other");
+    eventually(() -> assertThat(copy("pull", ".type")).isEqualTo("example/other"));
+    release.kubectl("patch", "secret/pull", "--patch={\"data\": {\"token\": \"bmV3\"}}");
+    eventually(() -> assertThat(copy("pull", ".data.token")).isEqualTo("bmV3"));
+    assertNothingWasForbidden();
+  }
+
+  @Test
+  @Order(5)
+  void theAlertsAndTheOperationsPageNameRealMetrics() throws IOException {
+    String live = SampleProcess.get(server.statusPort, "/metrics");
+    String page = Files.readString(Path.of("../../docs/operations.md"));
+    String rules = Files.readString(Path.of("chart/templates/alerts.yaml"));
+
+    assertThat(find("rtb_\\w+", rules))
+        .hasSizeGreaterThan(10)
+        .allSatisfy(metric -> assertThat(live).containsPattern("(?m)^" + metric + "[ {]"));
+    assertThat(find("(?<=# TYPE )rtb_\\w+", live))
+        .filteredOn(metric -> !metric.endsWith("_max"))
+        .allSatisfy(metric -> assertThat(page).contains("`" + metric + "`"));
+    assertThat(find("(?<=alert: )\\w+", rules)).allMatch(page::contains);
+  }
+
+  @Test
+  @Order(6)
+  void certManagerAndEveryOptionalObjectInstallAndARenameNeedsNoOtherRight() throws IOException {
+    define("cert-manager.io", "Issuer", "Certificate");
+    define("monitoring.coreos.com", "ServiceMonitor", "PrometheusRule");
+    server.process.terminate();
+    create("secret generic renamed --from-literal=token=second");
+    upgrade(
+        "renamed",
+        "--set=tls.mode=cert-manager,housekeeping.mode=off,networkPolicy.enabled=true,"
+            + "metrics.serviceMonitor.enabled=true,metrics.alerts.enabled=true");
+    var authority = new Authority();
+    var issued =
+        authority.issue(release.kubectl("get", "certificate/" + NAME, "-ojsonpath={..dnsNames[0]}"));
+    write("ca.crt", authority.certificate());
+    write("tls.crt", issued.certificate());
+    write("tls.key", issued.key());
+
+    serve(mounted(release.serverArguments(), "/etc/rtb/tls"));
+
+    assertAdapts("team-c");
+    eventually(() -> assertThat(copy("renamed", ".type")).isEqualTo("Opaque"));
+    assertThat(copy("pull", ".data.token")).as("running Pods still name it").isEqualTo("bmV3");
+    assertNothingWasForbidden();
+  }
+
+  @Test
+  @Order(7)
+  void uninstallingLeavesNoRegistrationThoughAReplicaStillRuns() {
+    release.helm("uninstall", NAME);
+
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(1))
+        .during(Duration.ofSeconds(1))
+        .until(() -> plane.kubectl("get", "mutatingwebhookconfigurations", "-oname").isEmpty());
+    assertThat(server.process.isAlive()).isTrue();
+    assertThat(plane.kubectl("get", "clusterroles,clusterrolebindings")).doesNotContain(NAME);
+    eventually(() -> plane.kubectl("run", "after", "--image=redis", "--namespace=team-c"));
+  }
+
+  private static void upgrade(String pullSecret, String values) throws IOException {
+    release.upgrade(
+        "--set-file=config=" + write("given.yaml", CONFIG.formatted(pullSecret)),
+        "--set=webhook.failurePolicy=Fail,webhook.shutdownDelaySeconds=0,landscape=test",
+        values);
+  }
+
+  private static void serve(List<String> rendered) {
+    if (server != null) {
+      server.close();
+    }
+    // The Server gives the listeners free ports, and a shorter check keeps the test quick.
+    var arguments = new ArrayList<>(rendered);
+    assertThat(arguments.remove(0)).isEqualTo("serve");
+    arguments.removeIf(flag -> flag.contains("-bind-address="));
+    arguments.addAll(List.of("--tls-check-interval=200ms", "--shutdown-delay=0s"));
+    server = new Server(plane.kubeconfig(NAMESPACE, NAME), release.port, arguments.toArray());
+    server.ready();
+  }
+
+  private static List<String> mounted(List<String> arguments, String mountPath) {
+    return arguments.stream().map(flag -> flag.replace(mountPath, files.toString())).toList();
+  }
+
+  private static void assertAdapts(String namespace) {
+    plane.createNamespace(namespace);
+    // The API server takes a moment to learn of a changed registration.
+    eventually(() -> plane.kubectl("run", "new", "--image=nginx", "--namespace", namespace));
+    assertThat(pods(namespace, "image")).isEqualTo("mirror.example/hub/library/nginx");
+  }
+
+  private static void assertNothingWasForbidden() throws IOException {
+    assertThat(requests()).isNotEmpty().noneMatch(line -> line.contains("\"code\":403"));
+  }
+
+  private static List<String> requests() throws IOException {
+    return Files.readAllLines(files.resolve("requests"));
+  }
+
+  /** Stands in for an operator's CRDs, so that the API server takes its objects. */
+  private static void define(String group, String... kinds) {
+    for (String kind : kinds) {
+      plane.apply(
+          """
+          apiVersion: apiextensions.k8s.io/v1
+          kind: CustomResourceDefinition
+          metadata: {name: %3$s.%1$s}
+          spec:
+            group: %1$s
+            names: {kind: %2$s, plural: %3$s}
+            scope: Namespaced
+            versions:
+              - name: v1
+                served: true
+                storage: true
+                schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+          """
+              .formatted(group, kind, kind.toLowerCase(Locale.ROOT) + "s"));
+    }
+    plane.kubectl("wait", "--for=condition=Established", "crd", "--all");
+  }
+
+  private static void create(String what) {
+    plane.kubectl(("create " + what + " --namespace=" + NAMESPACE).split(" "));
+  }
+
+  private static String copy(String secret, String field) {
+    return plane.kubectl("get", "secret", secret, "-n", "team-b", "-ojsonpath={" + field + "}");
+  }
+
+  private static String pods(String namespace, String field) {
+    String path = "-ojsonpath={.items[*].spec.containers[0]." + field + "}";
+    return plane.kubectl("get", "pods", "--namespace", namespace, path);
+  }
+
+  private static List<String> find(String regex, String text) {
+    return Pattern.compile(regex).matcher(text).results().map(MatchResult::group).toList();
+  }
+
+  private static Path write(String name, String content) throws IOException {
+    return Files.writeString(files.resolve(name), content);
+  }
+
+  private static void eventually(ThrowingRunnable assertion) {
+    Awaitility.await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(assertion);
+  }
+}
