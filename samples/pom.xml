@@ -107,6 +107,31 @@
       </properties>
       <build>
         <plugins>
+          <!-- Jib knows a changed file by its time, which a reproducible build keeps fixed. -->
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>no-stale-layers</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <skip>${image.skip}</skip>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}/jib-cache</directory>
+                    </fileset>
+                    <fileset>
+                      <directory>${project.build.directory}/dist/lib</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <groupId>com.google.cloud.tools</groupId>
             <artifactId>jib-maven-plugin</artifactId>

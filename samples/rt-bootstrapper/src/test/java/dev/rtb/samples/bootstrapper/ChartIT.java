@@ -183,7 +183,8 @@ class ChartIT {
             + "metrics.serviceMonitor.enabled=true,metrics.alerts.enabled=true");
     var authority = new Authority();
     var issued =
-        authority.issue(release.kubectl("get", "certificate/" + NAME, "-ojsonpath={..dnsNames[0]}"));
+        authority.issue(
+            release.kubectl("get", "certificate/" + NAME, "-ojsonpath={..dnsNames[0]}"));
     write("ca.crt", authority.certificate());
     write("tls.crt", issued.certificate());
     write("tls.key", issued.key());
