@@ -92,7 +92,9 @@ public final class Defaulting {
     if (QUANTITY_MAPS.contains(parent) || name.equals("sizeLimit")) {
       BigDecimal has = quantity(actual);
       BigDecimal wants = quantity(wanted);
-      return has != null && wants != null && has.compareTo(wants) == 0;
+      if (has != null && wants != null) {
+        return has.compareTo(wants) == 0;
+      }
     }
     return actual.sameAs(wanted);
   }
