@@ -15,10 +15,56 @@
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <jmh.version>1.37</jmh.version>
   </properties>
 
+  <dependencies>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>rtb-webhook-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rtb</groupId>
+      <artifactId>fixtures</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.javaoperatorsdk</groupId>
+      <artifactId>kubernetes-webhooks-framework-core</artifactId>
+      <version>3.0.5</version>
+      <exclusions>
+        <!-- The peer calls no cluster, so it is spared an HTTP client. -->
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-httpclient-vertx</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+
   <build>
+    <finalName>benchmarks</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-enforcer-plugin</artifactId>
         <executions>
@@ -38,4 +84,30 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Writes the class path that ./run starts the harness with. -->
+    <profile>
+      <id>benchmark</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputFile>${project.build.directory}/classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

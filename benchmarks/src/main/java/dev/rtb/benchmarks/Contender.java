@@ -1,0 +1,60 @@
+package dev.rtb.benchmarks;
+
+import dev.rtb.fixtures.SampleProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import javax.net.ssl.SSLContext;
+
+/** A webhook server that runs as a process. */
+record Contender(SampleProcess process, int port, SSLContext trust) implements AutoCloseable {
+  static final String PATH = "/mutate--v1-pod";
+
+  /** Returns a review as the API server would send it. */
+  static byte[] post(byte[] review) {
+    return Https.request("POST", PATH + "?timeout=10s", "", review);
+  }
+
+  /** Waits more finely than the fixtures do, since the wait is what is timed. */
+  static void await(SampleProcess process, BooleanSupplier condition) throws InterruptedException {
+    long start = System.nanoTime();
+    while (!condition.getAsBoolean()) {
+      if (!process.isAlive() || Run.secondsSince(start) > 180) {
+        String output = process.out() + process.err();
+        process.close();
+        throw new IllegalStateException("the process did not get there; it wrote:\n" + output);
+      }
+      Thread.sleep(10);
+    }
+  }
+
+  Https connect() throws IOException {
+    return new Https(trust, port);
+  }
+
+  byte[] answer(byte[] review) throws IOException {
+    try (Https connection = connect()) {
+      return connection.send(post(review));
+    }
+  }
+
+  /** Returns the time of all threads, those of the compilers and the collector too. */
+  Duration cpu() {
+    return ProcessHandle.of(process.pid()).flatMap(p -> p.info().totalCpuDuration()).orElseThrow();
+  }
+
+  double rssMebibytes() throws IOException {
+    return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+        .filter(line -> line.startsWith("VmRSS:"))
+        .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @Override
+  public void close() {
+    process.close();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.rtb.benchmarks;
+
+import dev.rtb.benchmarks.peer.JosdkWebhook;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** Handler time and allocation under JMH. The contenders' forks alternate. */
+final class HandlerScenario {
+  private final Run run;
+  private final Path kubeconfig;
+  private final String file;
+  private final Side rtb = new Side("rtb");
+  private final Side peer = new Side("peer");
+
+  private record Side(String method, Series time, Series allocation) {
+    Side(String method) {
+      this(method, new Series(" µs"), new Series(" KB"));
+    }
+  }
+
+  private HandlerScenario(Run run, Path kubeconfig, String file) {
+    this.run = run;
+    this.kubeconfig = kubeconfig;
+    this.file = file;
+  }
+
+  static void measure(Run run) throws Exception {
+    try (var stage = new Stage()) {
+      var typical = new HandlerScenario(run, stage.plane.kubeconfig(), "typical.json");
+      typical.compare(15);
+      new HandlerScenario(run, stage.plane.kubeconfig(), "small.json").compare(10);
+      Series allocation = typical.rtb.allocation();
+      run.table()
+          .atMost("Allocation a review", "peer " + typical.peer.allocation(), allocation, 50);
+    }
+  }
+
+  private void compare(double target) throws Exception {
+    byte[] review = Workload.resource(file);
+    try (var handler = new EmbeddedHandler(kubeconfig, Workload.config())) {
+      Workload.requireSame(
+          "the peer",
+          Workload.patched(review, handler.answer(review)),
+          Workload.patched(review, new JosdkWebhook().answer(review)));
+    }
+    for (int round = 0; round < run.rounds(3); round++) {
+      fork(rtb);
+      fork(peer);
+    }
+    run.table()
+        .atLeast(
+            "Handler time on `" + file + "`, peer ÷ RTB",
+            peer.time() + " ÷ " + rtb.time(),
+            peer.time().over(rtb.time()),
+            target);
+  }
+
+  private void fork(Side side) throws RunnerException {
+    var options =
+        new OptionsBuilder()
+            .include(HandlerBenchmark.class.getName() + "." + side.method())
+            .param("file", file)
+            .param("kubeconfig", kubeconfig.toString())
+            .jvmArgs(Run.jvmOptions())
+            .forks(1)
+            .mode(Mode.AverageTime)
+            .timeUnit(TimeUnit.MICROSECONDS)
+            .warmupIterations(run.rounds(7))
+            .warmupTime(TimeValue.seconds(1))
+            .measurementIterations(3)
+            .measurementTime(TimeValue.milliseconds(500))
+            .addProfiler(GCProfiler.class)
+            .shouldFailOnError(true)
+            .verbosity(VerboseMode.SILENT);
+    RunResult result = new Runner(options.build()).runSingle();
+    side.time().add(result.getPrimaryResult().getStatistics().getPercentile(50));
+    var allocated = Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"));
+    side.allocation().add(allocated.getScore() / 1000);
+  }
+}

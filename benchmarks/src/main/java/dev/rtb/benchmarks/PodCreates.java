@@ -1,0 +1,171 @@
+package dev.rtb.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rtb.fixtures.SampleProcess;
+import io.kubernetes.client.openapi.models.V1LabelSelector;
+import io.kubernetes.client.openapi.models.V1MutatingWebhook;
+import io.kubernetes.client.openapi.models.V1MutatingWebhookConfiguration;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+
+/** Times the creation of real Pods through the API server. Each contender has a namespace. */
+final class PodCreates {
+  private static final int ROUNDS = 9;
+  private static final int PODS_PER_ROUND = 60;
+  private static final int FIRST = 100;
+
+  @SuppressWarnings("ArrayRecordComponent") // Each is equal to itself alone, as it should be.
+  private record Arm(String namespace, byte[] request, Series millis) {}
+
+  private final Run run;
+  private final Stage stage;
+  private final Rtb rtb;
+  private final Arm ours;
+
+  PodCreates(Run run, Stage stage, Rtb rtb) throws IOException {
+    this.run = run;
+    this.stage = stage;
+    this.rtb = rtb;
+    this.ours = new Arm(Stage.HOME, stage.createPod(Stage.HOME), new Series(" ms"));
+  }
+
+  /** Needs RTB's server to be running, and warm. */
+  void measureWarm(Peers peers, Contender josdk, Contender constant) throws Exception {
+    Arm none = outOfScope("no-webhook");
+    Arm peer = register(outOfScope("peer"), peers, josdk);
+    Arm floor = register(outOfScope("precomputed"), peers, constant);
+    Arm policy = outOfScope("policy");
+    stage.plane.apply(new String(Workload.resource("policy.yaml"), UTF_8));
+    try (Https api = stage.connect()) {
+      JsonNode spec = adaptedSpec(api, ours);
+      for (Arm arm : List.of(peer, floor, policy)) {
+        Workload.requireSame(arm.namespace(), spec, adaptedSpec(api, arm));
+      }
+      interleave(api, List.of(ours, none, peer, floor, policy));
+    }
+    Table table = run.table();
+    String what = "Pod create, RTB ÷ ";
+    Series time = ours.millis();
+    table.atMost(what + "precomputed patch", beside(floor), time.over(floor.millis()), 1.05);
+    table.atMost(what + "MutatingAdmissionPolicy", beside(policy), time.over(policy.millis()), 1);
+    table.note(what + "peer", beside(peer), time.over(peer.millis()));
+    table.note(what + "no admission", beside(none), time.over(none.millis()));
+    // Each new server's housekeeper would otherwise begin by listing them.
+    for (Arm arm : List.of(ours, none, peer, floor, policy)) {
+      deletePods(arm);
+    }
+  }
+
+  /** Needs the warm server to be gone, since each new one takes its port. */
+  void measureCold() throws Exception {
+    var medians = new Series(" ms");
+    var veryFirst = new Series(" ms");
+    for (int round = 0; round < run.rounds(5); round++) {
+      try (Https api = stage.connect();
+          SampleProcess server = rtb.ready(rtb.serve())) {
+        veryFirst.add(create(api, ours));
+        var times = new Series(" ms");
+        for (int i = 1; i < FIRST; i++) {
+          times.add(create(api, ours));
+        }
+        medians.add(times.median());
+      }
+      deletePods(ours);
+    }
+    run.table()
+        .atMost(
+            "Pod create, first 100 after ready ÷ warm",
+            medians + " ÷ " + ours.millis(),
+            medians.overMedianOf(ours.millis()),
+            1.25);
+    run.table().note("Pod create, the very first after ready", "", veryFirst);
+  }
+
+  private String beside(Arm other) {
+    return ours.millis() + " ÷ " + other.millis();
+  }
+
+  /** The order changes with every Pod, so that no arm always follows another's garbage. */
+  private void interleave(Https api, List<Arm> arms) throws IOException {
+    var random = new Random(1);
+    var order = new ArrayList<>(arms);
+    for (int round = -1; round < run.rounds(ROUNDS); round++) {
+      List<Series> times = arms.stream().map(arm -> new Series(" ms")).toList();
+      for (int i = 0; i < run.size(PODS_PER_ROUND); i++) {
+        Collections.shuffle(order, random);
+        for (Arm arm : order) {
+          times.get(arms.indexOf(arm)).add(create(api, arm));
+        }
+      }
+      for (int i = 0; round >= 0 && i < arms.size(); i++) {
+        arms.get(i).millis().add(times.get(i).median());
+      }
+    }
+  }
+
+  /** Under {@code failurePolicy: Ignore} a call that failed would look like a fast one. */
+  private static double create(Https api, Arm arm) throws IOException {
+    long start = System.nanoTime();
+    byte[] pod = api.send(arm.request());
+    double millis = Run.secondsSince(start) * 1e3;
+    if (isAdapted(pod) == arm.namespace().equals("no-webhook")) {
+      throw new IllegalStateException("a Pod in " + arm.namespace() + " came out wrong");
+    }
+    return millis;
+  }
+
+  private static boolean isAdapted(byte[] pod) {
+    return new String(pod, UTF_8).contains("rt-bootstrapper.kyma-project.io/defaulted");
+  }
+
+  /** The API server takes a moment to act on a new registration or policy. */
+  private static JsonNode adaptedSpec(Https api, Arm arm) throws IOException, InterruptedException {
+    IOException refusal = null;
+    for (int attempt = 0; attempt < 150; attempt++) {
+      try {
+        byte[] pod = api.send(arm.request());
+        if (isAdapted(pod)) {
+          return Workload.JSON.readTree(pod).path("spec");
+        }
+      } catch (IOException e) {
+        refusal = e;
+      }
+      Thread.sleep(100);
+    }
+    throw new IllegalStateException("no Pod in " + arm.namespace() + " is adapted", refusal);
+  }
+
+  /** Makes a namespace that RTB's own registration leaves alone. */
+  private Arm outOfScope(String namespace) throws IOException {
+    stage.namespaceForPods(namespace);
+    stage.plane.kubectl("label", "namespace", namespace, "gardener.cloud/purpose=kube-system");
+    return new Arm(namespace, stage.createPod(namespace), new Series(" ms"));
+  }
+
+  /** Registers another server with RTB's own rules and conditions, for one namespace. */
+  private Arm register(Arm arm, Peers peers, Contender server) {
+    V1MutatingWebhookConfiguration copy =
+        rtb.registration().metadata(new V1ObjectMeta().name(arm.namespace()));
+    for (V1MutatingWebhook webhook : Objects.requireNonNull(copy.getWebhooks())) {
+      webhook
+          .namespaceSelector(
+              new V1LabelSelector().putMatchLabelsItem("kubernetes.io/metadata.name", arm.namespace()))
+          .getClientConfig()
+          .url("https://127.0.0.1:" + server.port() + Contender.PATH)
+          .caBundle(peers.authority());
+    }
+    stage.plane.cluster().api(V1MutatingWebhookConfiguration.class).create(copy);
+    return arm;
+  }
+
+  private void deletePods(Arm arm) throws IOException {
+    stage.send(stage.request("DELETE", Stage.pods(arm.namespace()), "{}"));
+  }
+}

@@ -1,0 +1,108 @@
+package dev.rtb.benchmarks;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rtb.fixtures.Keb;
+import dev.rtb.fixtures.Postgres;
+import dev.rtb.fixtures.SampleProcess;
+import dev.rtb.fixtures.TcpProxy;
+import java.io.IOException;
+import java.time.Duration;
+
+/**
+ * Passes of {@code runtime-reconciler --once} over a fleet that is in order. One API server stands
+ * in for all runtimes, but each has its own kubeconfig read, client and TLS connection.
+ */
+final class ReconcilerScenario {
+  private static final String RUNTIME = "runtime";
+  private static final int DEFAULT_WORKERS = 16;
+
+  private record Fleet(Keb keb, int size) {}
+
+  private final Run run;
+  private final Stage stage;
+  private final Postgres postgres;
+
+  private ReconcilerScenario(Run run, Stage stage, Postgres postgres) {
+    this.run = run;
+    this.stage = stage;
+    this.postgres = postgres;
+  }
+
+  static void measure(Run run) throws Exception {
+    try (var stage = new Stage();
+        var postgres = Postgres.start(step -> {});
+        var network = TcpProxy.to(stage.plane.url().getPort())) {
+      Keb.addRuntime(stage.plane, RUNTIME, network.reroute(stage.plane.kubeconfig()));
+      var scenario = new ReconcilerScenario(run, stage, postgres);
+      network.delay(Duration.ofMillis(50));
+      scenario.concurrency();
+      network.delay(Duration.ZERO);
+      scenario.growth();
+    }
+  }
+
+  private void concurrency() throws IOException {
+    double single = seconds(fleet(1), 1);
+    Fleet few = fleet(run.size(100));
+    Fleet all = fleet(run.size(1000));
+    var serial = new Series(" s");
+    var parallel = new Series(" s");
+    for (int round = 0; round < run.rounds(3); round++) {
+      // Only the time that a further runtime adds is scaled up, not the start of the JVM.
+      double each = (seconds(few, 1) - single) / (few.size() - 1);
+      serial.add(single + each * (all.size() - 1));
+      parallel.add(seconds(all, DEFAULT_WORKERS));
+    }
+    run.table()
+        .atLeast(
+            "Reconciler: 1,000 runtimes at 50 ms, one worker ÷ 16",
+            serial + " ÷ " + parallel,
+            serial.over(parallel),
+            10);
+  }
+
+  /** Running out of heap ends the process, and so fails the scenario. */
+  private void growth() throws IOException {
+    double overhead = seconds(fleet(1), DEFAULT_WORKERS);
+    Fleet thousand = fleet(run.size(1000));
+    var small = new Series(" s");
+    var large = new Series(" s");
+    small.add(seconds(thousand, DEFAULT_WORKERS) - overhead);
+    large.add(seconds(fleet(run.size(10_000)), DEFAULT_WORKERS) - overhead);
+    small.add(seconds(thousand, DEFAULT_WORKERS) - overhead);
+    run.table()
+        .atMost(
+            "Reconciler: 10,000 rows ÷ 1,000, in the launcher's heap",
+            large + " ÷ " + small,
+            large.overMedianOf(small),
+            12);
+  }
+
+  private Fleet fleet(int size) {
+    Keb keb = Keb.create(postgres.createDatabase());
+    keb.addInstance("instance", RUNTIME, Keb.Format.GCM);
+    keb.cloneInstance("instance", size - 1);
+    return new Fleet(keb, size);
+  }
+
+  private double seconds(Fleet fleet, int workers) throws IOException {
+    SampleProcess.Builder pass =
+        Run.launcher("runtime-reconciler")
+            .args("--once", "-o", "json", "--kubeconfig", stage.plane.kubeconfig())
+            .env(fleet.keb().environment())
+            .env("RUNTIME_RECONCILER_DRY_RUN", false)
+            .env("RUNTIME_RECONCILER_JOB_RECONCILIATION_DELAY", "0s")
+            .env("RUNTIME_RECONCILER_JOB_WORKERS", workers);
+    long start = System.nanoTime();
+    SampleProcess.Result result = pass.run();
+    double seconds = Run.secondsSince(start);
+    if (result.exitCode() != 0) {
+      throw new IllegalStateException("the pass failed:\n" + result.err());
+    }
+    JsonNode summary = Workload.JSON.readTree(result.out()).path("summary");
+    if (summary.path("unchanged").asInt() + summary.path("created").asInt() != fleet.size()) {
+      throw new IllegalStateException("not every runtime was reconciled: " + summary);
+    }
+    return seconds;
+  }
+}
