@@ -35,9 +35,6 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
  */
 @SuppressWarnings("JavaUtilDate") // The certificate builder speaks Date.
 final class Issuer {
-  /** How far a certificate is backdated, for an API server whose clock is behind ours. */
-  static final Duration BACKDATING = Duration.ofHours(1);
-
   private static final SecureRandom RANDOM = new SecureRandom();
 
   record Issued(X509Certificate authority, Identity identity) {}
@@ -45,7 +42,7 @@ final class Issuer {
   private Issuer() {}
 
   static Issued issue(Set<String> hosts, Instant now, Duration lifetime) {
-    Date from = Date.from(now.minus(BACKDATING));
+    Date from = Date.from(now.minus(Rotation.BACKDATING));
     Date to = Date.from(now.plus(lifetime));
     try {
       KeyPair caKeys = newKeys();

@@ -1,78 +1,60 @@
 package dev.rtb.webhook;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.StringReader;
 import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.cert.CertificateEncodingException;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
-import java.util.stream.Collectors;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.openssl.PEMEncryptedKeyPair;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
-import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
-import org.bouncycastle.util.io.pem.PemObject;
-import org.bouncycastle.util.io.pem.PemReader;
 
-/** Reads and writes PEM. Errors name the source, and never quote its content. */
+/**
+ * Reads and writes PEM. Errors name the source, and never quote its content.
+ *
+ * <p>What is exactly as this class would write it is read by the JDK. That keeps BouncyCastle off
+ * the path to readiness: its jars are signed, so they are slow to open and cannot be archived.
+ */
 final class Pem {
   private Pem() {}
 
   /** Returns the certificates in their order, passing over blocks of other kinds. */
   static List<X509Certificate> certificates(String source, byte[] pem) {
-    var certificates = new ArrayList<X509Certificate>();
-    try (var reader = new PemReader(text(pem))) {
-      var factory = CertificateFactory.getInstance("X.509");
-      for (PemObject block; (block = reader.readPemObject()) != null; ) {
-        if (block.getType().equals("CERTIFICATE")) {
-          var der = new ByteArrayInputStream(block.getContent());
-          certificates.add((X509Certificate) factory.generateCertificate(der));
-        }
+    try {
+      var certificates = new ArrayList<X509Certificate>();
+      CertificateFactory.getInstance("X.509")
+          .generateCertificates(new ByteArrayInputStream(pem))
+          .forEach(certificate -> certificates.add((X509Certificate) certificate));
+      if (!certificates.isEmpty() && Arrays.equals(encode(certificates), pem)) {
+        return List.copyOf(certificates);
       }
-    } catch (IOException | GeneralSecurityException | RuntimeException e) {
-      throw new IllegalArgumentException(source + ": a PEM block is damaged or cut short");
+    } catch (CertificateException | RuntimeException e) {
+      // The lenient reader takes it, or says what is wrong with it.
     }
-    if (certificates.isEmpty()) {
-      throw new IllegalArgumentException(source + ": holds no PEM certificate");
-    }
-    return List.copyOf(certificates);
+    return LenientPem.certificates(source, pem);
   }
 
   /** Returns the first PKCS#1, SEC1 or PKCS#8 key. */
   static PrivateKey privateKey(String source, byte[] pem) {
-    boolean encrypted = false;
-    try (var parser = new PEMParser(text(pem))) {
-      for (Object block; (block = parser.readObject()) != null; ) {
-        if (block instanceof PEMKeyPair pair) {
-          return new JcaPEMKeyConverter().getPrivateKey(pair.getPrivateKeyInfo());
-        }
-        if (block instanceof PrivateKeyInfo info) {
-          return new JcaPEMKeyConverter().getPrivateKey(info);
-        }
-        encrypted |=
-            block instanceof PEMEncryptedKeyPair || block instanceof PKCS8EncryptedPrivateKeyInfo;
+    try {
+      String base64 = new String(pem, US_ASCII).replaceAll("-----(BEGIN|END) PRIVATE KEY-----", "");
+      var der = new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(base64));
+      PrivateKey key = KeyFactory.getInstance("EC").generatePrivate(der);
+      if (Arrays.equals(encode(key), pem)) {
+        return key;
       }
-    } catch (IOException | RuntimeException e) {
-      // The cause is dropped because a parser's message may quote key material.
-      throw new IllegalArgumentException(
-          source + ": the private key is damaged, cut short or of an unsupported kind");
+    } catch (GeneralSecurityException | RuntimeException e) {
+      // As above.
     }
-    throw new IllegalArgumentException(
-        source
-            + (encrypted
-                ? ": the private key is encrypted; store it without a passphrase"
-                : ": holds no PEM private key (PKCS#1, SEC1 or PKCS#8)"));
+    return LenientPem.privateKey(source, pem);
   }
 
   static byte[] encode(Collection<X509Certificate> certificates) {
@@ -94,11 +76,5 @@ final class Pem {
   private static String block(String type, byte[] der) {
     String base64 = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
     return "-----BEGIN " + type + "-----\n" + base64 + "\n-----END " + type + "-----\n";
-  }
-
-  /** Drops what editors and templates add: byte-order marks, indentation and odd line ends. */
-  private static StringReader text(byte[] pem) {
-    String text = new String(pem, UTF_8).replace("\uFEFF", "");
-    return new StringReader(text.lines().map(String::strip).collect(Collectors.joining("\n")));
   }
 }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * pair and adds its CA, and a later one promotes the pair, once the API server trusts that CA.
  */
 final class Rotation {
+  /** How far a certificate is backdated, for an API server whose clock is behind ours. */
+  static final Duration BACKDATING = Duration.ofHours(1);
+
   enum Step {
     KEEP,
     /** Nothing usable is stored, so there is no pair to stay on meanwhile. */
@@ -93,7 +96,7 @@ final class Rotation {
    * one from renewing every certificate that the others issue.
    */
   private static Instant renewal(Identity identity, Duration lifetime) {
-    Instant issued = identity.notBefore().plus(Issuer.BACKDATING);
+    Instant issued = identity.notBefore().plus(BACKDATING);
     Duration own = Duration.between(issued, identity.notAfter());
     Duration shorter = own.compareTo(lifetime) < 0 ? own : lifetime;
     return issued.plus(shorter.multipliedBy(2).dividedBy(3));
