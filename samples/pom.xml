@@ -61,6 +61,12 @@
           </executions>
         </plugin>
         <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <!-- The last release that runs on Maven 3.8. -->
+          <version>3.6.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <configuration>
             <archive>
@@ -163,12 +169,13 @@
               <container>
                 <appRoot>/unused</appRoot>
                 <user>65532:65532</user>
+                <workingDirectory>/</workingDirectory>
                 <!-- What the launcher does, without needing a shell in the base. -->
                 <entrypoint>
                   <arg>java</arg>
                   <arg>@/app/lib/jvm.options</arg>
                   <arg>-cp</arg>
-                  <arg>/app/lib/*:/app/plugins/*</arg>
+                  <arg>/app/lib/${project.build.finalName}.jar:/app/lib/*:/app/plugins/*</arg>
                   <arg>${sample.main}</arg>
                 </entrypoint>
                 <environment>

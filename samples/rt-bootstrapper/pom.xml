@@ -66,10 +66,102 @@
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
       </plugin>
+      <!-- Naming the other jars in the manifest gives the class archive a fixed order of them. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <addClasspath>true</addClasspath>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>archive-classes</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.build.directory}/dist/bin/${project.artifactId}</executable>
+              <arguments>
+                <argument>--archive-classes</argument>
+              </arguments>
+              <environmentVariables>
+                <JAVA_HOME>${java.home}</JAVA_HOME>
+              </environmentVariables>
+              <!-- The distribution works without the archive. -->
+              <successCodes>0,1</successCodes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
   <profiles>
+    <!-- Adds a class archive to the image: Jib writes the bare base first, whose JVM then makes the archive. -->
+    <profile>
+      <id>image</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <configuration>
+              <extraDirectories>
+                <paths combine.children="append">
+                  <path>
+                    <from>${project.build.directory}/image-archive</from>
+                    <into>/app</into>
+                  </path>
+                </paths>
+              </extraDirectories>
+            </configuration>
+            <executions>
+              <execution>
+                <id>base</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>buildTar</goal>
+                </goals>
+                <configuration>
+                  <extraDirectories combine.self="override"/>
+                  <outputPaths>
+                    <tar>${project.build.directory}/image-base.tar</tar>
+                  </outputPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>archive-for-image</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/archive-for-image</executable>
+                  <arguments>
+                    <argument>${project.build.finalName}.jar</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Runs Jazzer on one target in place of the tests; see docs/fuzzing.md. -->
     <profile>
       <id>fuzz</id>
@@ -90,7 +182,6 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
             <executions>
               <execution>
                 <id>fuzz</id>

@@ -23,7 +23,28 @@ if ! command -v "$java" >/dev/null; then
   exit 1
 fi
 
-classpath="$home/lib/*"
+jar=$home/lib/${project.build.finalName}.jar
+cache=$home/cache
+
+# A class archive halves the start-up. It fits this folder and this JVM alone; see docs/performance.md.
+if [ "$1" = --archive-classes ] && [ -f "$home/lib/classes.list" ]; then
+  mkdir -p "$cache" && rm -f "$cache/home" "$cache/classes.jsa" || exit 1
+  if ! "$java" "@$home/lib/jvm.options" -Xmx256m -Xmn128m -Xlog:cds=warning -Xshare:dump "-XX:SharedClassListFile=$home/lib/classes.list" \
+    "-XX:SharedArchiveFile=$cache/classes.jsa" -cp "$jar" >"$cache/log" 2>&1; then
+    echo "error: cannot archive the classes, so starts will be slower; see $cache/log" >&2
+    exit 1
+  fi
+  printf '%s\n' "$home" >"$cache/home"
+  exit
+fi
+# The JVM ignores an archive that does not fit, but then goes without the JDK's own as well.
+archive=-Xshare:auto
+if [ -r "$cache/home" ] && IFS= read -r fits <"$cache/home" && [ "$fits" = "$home" ]; then
+  archive=-XX:SharedArchiveFile=$cache/classes.jsa
+fi
+
+# An archive needs the class path to begin as it did when it was made, and * has no fixed order.
+classpath="$jar:$home/lib/*"
 if [ "$plugins" = true ]; then classpath="$classpath:$home/plugins/*"; fi
 
 # The JVM refuses to start with two collectors.
@@ -43,4 +64,4 @@ if [ -z "$LC_ALL$LC_CTYPE$LANG" ]; then export LANG=C.UTF-8; fi
 
 set -f
 # shellcheck disable=SC2086
-exec "$java" "@$home/lib/jvm.options" $flags $JAVA_OPTS -cp "$classpath" "$main" "$@"
+exec "$java" "@$home/lib/jvm.options" "$archive" $flags $JAVA_OPTS -cp "$classpath" "$main" "$@"

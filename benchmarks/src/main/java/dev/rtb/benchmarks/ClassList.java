@@ -6,7 +6,8 @@ import java.util.List;
 
 /** Records the classes that a serving rt-bootstrapper loads, for the build to archive. */
 final class ClassList {
-  private static final Path LIST = Path.of("samples/rt-bootstrapper/src/main/dist/lib/classes.list");
+  private static final Path LIST =
+      Path.of("samples/rt-bootstrapper/src/main/dist/lib/classes.list");
 
   private ClassList() {}
 

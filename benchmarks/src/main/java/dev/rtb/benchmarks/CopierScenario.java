@@ -96,7 +96,11 @@ final class CopierScenario {
   /** One watch ends the clock for both contenders: when it has seen the value everywhere. */
   private double untilEverywhere(String name, String value, Writes writes) throws Exception {
     Api<JsonObject> secrets =
-        stage.plane.cluster().api(JsonObject.class, "v1", "secrets").fields("metadata.name=" + name);
+        stage
+            .plane
+            .cluster()
+            .api(JsonObject.class, "v1", "secrets")
+            .fields("metadata.name=" + name);
     String version = secrets.in(Stage.HOME).forEach(unused -> {});
     try (Watchable<JsonObject> watch = secrets.watch(version, Duration.ofMinutes(2))) {
       var arrival = new FutureTask<>(() -> awaitValue(watch, Stage.base64(value)));

@@ -64,7 +64,8 @@ final class Peers {
 
   private Contender start(SampleProcess.Builder java, Object... more) throws InterruptedException {
     int port = FreePort.next();
-    SampleProcess process = java.args(PeerServer.class.getName(), port, keyStore).args(more).start();
+    SampleProcess process =
+        java.args(PeerServer.class.getName(), port, keyStore).args(more).start();
     Contender.await(process, () -> listens(port));
     return new Contender(process, port, trust);
   }

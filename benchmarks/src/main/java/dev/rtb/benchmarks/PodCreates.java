@@ -156,7 +156,8 @@ final class PodCreates {
     for (V1MutatingWebhook webhook : Objects.requireNonNull(copy.getWebhooks())) {
       webhook
           .namespaceSelector(
-              new V1LabelSelector().putMatchLabelsItem("kubernetes.io/metadata.name", arm.namespace()))
+              new V1LabelSelector()
+                  .putMatchLabelsItem("kubernetes.io/metadata.name", arm.namespace()))
           .getClientConfig()
           .url("https://127.0.0.1:" + server.port() + Contender.PATH)
           .caBundle(peers.authority());
