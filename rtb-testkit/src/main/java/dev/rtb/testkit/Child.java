@@ -18,6 +18,8 @@ import java.util.function.BooleanSupplier;
  *
  * <p>A shutdown hook does not run on {@code kill -9}, but the kernel always closes a dead process's
  * pipes. So a shell holds the other end of one, and kills the program when it reads end of file.
+ * That shell ignores the signals sent to a whole process group: an API server that loses its etcd
+ * at the same moment is slow to obey them.
  */
 final class Child implements AutoCloseable {
   private static final String TETHER =
@@ -25,7 +27,7 @@ final class Child implements AutoCloseable {
       exec 3<&0
       "$@" </dev/null 3<&- &
       child=$!
-      (trap '' HUP INT; read -r _ <&3; kill -KILL "$child") 2>/dev/null &
+      (trap '' HUP INT TERM; read -r _ <&3; kill -KILL "$child") 2>/dev/null &
       watcher=$!
       wait "$child"
       status=$?
