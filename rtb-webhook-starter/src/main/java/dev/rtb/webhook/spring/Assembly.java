@@ -11,7 +11,6 @@ import dev.rtb.webhook.Tls;
 import dev.rtb.webhook.WebhookServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
@@ -39,8 +38,19 @@ record Assembly(RtbProperties properties, Cluster cluster) {
     }
     String location = file.orElseThrow();
     if (location.startsWith(ResourceLoader.CLASSPATH_URL_PREFIX)) {
-      return ConfigSource.text(
-          location, resources.getResource(location).getContentAsString(StandardCharsets.UTF_8));
+      // As bytes, since the pipeline tells the encodings apart.
+      byte[] content = resources.getResource(location).getContentAsByteArray();
+      return new ConfigSource() {
+        @Override
+        public String name() {
+          return location;
+        }
+
+        @Override
+        public byte[] read() {
+          return content;
+        }
+      };
     }
     return ConfigSource.file(Path.of(location.replaceFirst("^file:", "")));
   }

@@ -12,9 +12,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -33,7 +33,8 @@ import org.springframework.core.io.ResourceLoader;
  * adds the health indicators {@code rtbReadiness} and {@code rtbLiveness}.
  */
 @AutoConfiguration
-@ConditionalOnBooleanProperty(name = "rtb.enabled", matchIfMissing = true)
+// Not ConditionalOnBooleanProperty: Boot before 3.5 lacks it, and would ignore the switch.
+@ConditionalOnProperty(name = "rtb.enabled", havingValue = "true", matchIfMissing = true)
 @ConditionalOnMissingBean(Manager.class)
 @EnableConfigurationProperties(RtbProperties.class)
 public final class RtbAutoConfiguration {

@@ -1,5 +1,6 @@
 package dev.rtb.webhook.spring;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -8,10 +9,13 @@ import com.google.gson.JsonParser;
 import dev.rtb.fixtures.FreePort;
 import dev.rtb.manager.Component;
 import dev.rtb.manager.Manager;
+import dev.rtb.pipeline.Pipeline;
 import dev.rtb.testkit.ControlPlane;
 import dev.rtb.webhook.AdmissionCallback;
 import dev.rtb.webhook.WebhookServer;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,6 +25,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -85,6 +90,20 @@ class RtbAutoConfigurationTest {
               await().atMost(Duration.ofSeconds(60)).until(() -> tryPod().contains("FIPS"));
               assertThat(events).startsWith("started", "started").contains("spring");
             });
+  }
+
+  @Test
+  void aConfigOnTheClassPathMayBeUtf16(@TempDir Path directory) throws IOException {
+    Files.writeString(directory.resolve("rtb.yaml"), "features: {set-fips-mode: {}}", UTF_16);
+    try (var loader = new URLClassLoader(new URL[] {directory.toUri().toURL()})) {
+      configured()
+          .withClassLoader(loader)
+          .withPropertyValues("rtb.config-map=", "rtb.config=classpath:rtb.yaml")
+          .run(
+              context ->
+                  assertThat(context.getBean(Pipeline.class).config().features())
+                      .containsExactly("set-fips-mode"));
+    }
   }
 
   @Test
