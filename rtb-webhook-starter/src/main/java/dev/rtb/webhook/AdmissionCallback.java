@@ -10,7 +10,8 @@ import java.util.Set;
  * <p>It runs after the mutators, on the request's thread, for many requests at once. It does not
  * run for a Pod that is denied or that the pipeline skips. It may run twice for one Pod, and the
  * API server may still refuse that Pod afterwards. If it throws or outlasts the deadline, the Pod
- * is admitted with its patch and a warning, under either failure policy.
+ * is admitted with its patch and a warning, under either failure policy. So it is, without a call,
+ * if 16 calls are under way and none ends within a second.
  */
 @FunctionalInterface
 public interface AdmissionCallback {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,12 @@ final class Review {
   private static final Logger log = LoggerFactory.getLogger(AdmissionHandler.class);
   private static final String CALLBACK_FAILED =
       "the webhook could not finish its preparations for this Pod; see its log";
+
+  /**
+   * A callback does I/O, and may be slow without ever being late. Those that wait for it hold
+   * workers too, and the requests queued behind them would time out and lose their patches.
+   */
+  private static final long CALLBACK_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** Where the answer goes. */
   interface Sink {
@@ -113,7 +120,8 @@ final class Review {
             .apply(
                 request,
                 Duration.ofNanos(deadline.remaining()),
-                feature -> enter(reviewer.bulkhead(feature)));
+                // Half of the time is kept for the features that follow.
+                feature -> enter(reviewer.bulkhead(feature), deadline.remaining() / 2));
     if (reviewer.policy() == FailurePolicy.FAIL && !outcome.failures().isEmpty()) {
       return Answer.deny(request.uid(), outcome.failures());
     }
@@ -124,7 +132,7 @@ final class Review {
     var admission = new Call(request, outcome);
     call = admission;
     try {
-      enter(reviewer.callbackBulkhead());
+      enter(reviewer.callbackBulkhead(), Math.min(deadline.remaining() / 2, CALLBACK_WAIT_NANOS));
       callback.beforeAnswer(admission);
     } catch (Throwable e) {
       if (!answered.get()) {
@@ -148,10 +156,9 @@ final class Review {
         : Answer.late(id, current == null ? null : current.name(), reviewer.policy());
   }
 
-  private void enter(Bulkhead next) {
+  private void enter(Bulkhead next, long waitNanos) {
     leave();
-    // Half of the time is kept for the features that follow.
-    next.enter(deadline.remaining() / 2);
+    next.enter(waitNanos);
     inside = next;
   }
 

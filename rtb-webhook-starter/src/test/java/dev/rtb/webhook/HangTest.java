@@ -101,13 +101,11 @@ class HangTest {
             interrupted.countDown();
           }
         };
-    Pipeline pipeline =
-        Stage.pipeline("{features: {set-fips-mode: {}}, namespaces: {'*': [all]}}").build();
     Replica replica =
         stage
             .start(
                 stage
-                    .server(pipeline, port)
+                    .server(fips(), port)
                     .failurePolicy(FailurePolicy.FAIL)
                     .callback(waits)
                     .build())
@@ -118,6 +116,35 @@ class HangTest {
     assertThat(interrupted.await(60, TimeUnit.SECONDS)).isTrue();
     eventually(() -> assertThat(replica.warnings()).contains("the admission callback"));
     assertThat(replica.count("rtb.admission.callback.failures")).isEqualTo(1);
+  }
+
+  @Test
+  void aSlowCallbackDoesNotHoldTheWorkersThatWaitForIt() throws IOException {
+    // Well in time for the request, and for a wait of half the request's time.
+    AdmissionCallback slow =
+        admission -> {
+          boolean unused = Uninterruptibles.awaitUninterruptibly(end, Duration.ofSeconds(12));
+        };
+    Replica replica = stage.start(stage.server(fips(), port).callback(slow).build()).ready();
+    String body = review(stage.namespace);
+    var callers = new ArrayList<Caller>();
+    for (int i = 0; i < Reviewer.WORKERS / 2 + 1; i++) {
+      callers.add(stage.closing(new Caller(port)).begin("?timeout=30s", body.length()));
+    }
+
+    for (Caller caller : callers) {
+      caller.send(body);
+    }
+
+    eventually(() -> assertThat(replica.count("rtb.admission.callback.failures")).isEqualTo(1));
+    end.countDown();
+    for (Caller caller : callers) {
+      assertThat(caller.response().getContent()).contains("\"patch\"");
+    }
+  }
+
+  private static Pipeline fips() {
+    return Stage.pipeline("{features: {set-fips-mode: {}}, namespaces: {'*': [all]}}").build();
   }
 
   @ParameterizedTest

@@ -64,7 +64,7 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void beforeEach(ExtensionContext context) {
     namespace = plane.createNamespace();
-    cluster = Cluster.fromKubeconfig(plane.kubeconfig());
+    cluster = plane.cluster();
   }
 
   @Override
@@ -73,7 +73,6 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
       resources.pop().close();
     }
     registrations().list().forEach(found -> registrations().delete(found.getMetadata().getName()));
-    cluster.close();
   }
 
   static void eventually(ThrowingRunnable assertion) {
