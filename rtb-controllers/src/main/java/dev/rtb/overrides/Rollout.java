@@ -84,8 +84,13 @@ final class Rollout {
       checkpoint.run();
       writer
           .list(kind, NAMESPACE, MANAGED_BY + "=" + MANAGER)
-          .filter(Rollout::isOurs)
-          .forEach(stored -> ours.add(new Target(kind, stored.name())));
+          .forEach(
+              stored -> {
+                checkpoint.run(); // A long list must not outlast the caller's lock.
+                if (isOurs(stored)) {
+                  ours.add(new Target(kind, stored.name()));
+                }
+              });
     }
     return ours;
   }

@@ -23,6 +23,9 @@ import java.util.stream.Stream;
 public final class Writer {
   private static final int ATTEMPTS = 5;
 
+  /** Whoever can write in a namespace can make each object 1 MiB, and a page is held whole. */
+  private static final int PAGE_SIZE = 8;
+
   /** What was done, or in a dry run would have been. */
   public enum Action {
     CREATED,
@@ -59,7 +62,7 @@ public final class Writer {
 
   /** Lists lazily the objects of a namespace that match a label selector. It needs list. */
   public Stream<Stored> list(Kind kind, String namespace, String labelSelector) {
-    return kind.raw(cluster).in(namespace).labels(labelSelector).stream()
+    return kind.raw(cluster).in(namespace).labels(labelSelector).pageSize(PAGE_SIZE).stream()
         .map(json -> Stored.of(kind, json));
   }
 
