@@ -49,6 +49,8 @@ spec:
         app.kubernetes.io/name: runtime-reconciler
     spec:
       serviceAccountName: runtime-reconciler
+      # Else a Service named runtime-reconciler-metrics sets METRICS_PORT to a tcp:// address.
+      enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
