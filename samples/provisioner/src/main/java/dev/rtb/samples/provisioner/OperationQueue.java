@@ -13,8 +13,12 @@ import javax.sql.DataSource;
  * so PostgreSQL itself frees the operation when a replica dies. All times are the database's.
  */
 final class OperationQueue {
-  /** The right to make one attempt. */
-  record Ticket(UUID id, int attempt) {}
+  /**
+   * The right to make one attempt.
+   *
+   * @param overdue whether an attempt has already begun after the deadline, and left no verdict
+   */
+  record Ticket(UUID id, int attempt, boolean overdue) {}
 
   /** What an attempt works on. */
   record Work(
@@ -29,23 +33,26 @@ final class OperationQueue {
 
   private static final String TAKE =
       """
-      UPDATE operations SET
-        state = 'InProgress',
-        message = CASE attempts WHEN 0 THEN 'Applying the overrides' ELSE message END,
-        attempts = attempts + 1,
-        started_at = coalesce(started_at, now()),
-        deadline = coalesce(deadline, now() + ? * interval '1 millisecond'),
-        -- Keeps other replicas off until the attempt has locked the row.
-        next_attempt_at = now() + interval '2 seconds'
-      WHERE id = (
-        SELECT id FROM operations due
+      WITH taken AS (
+        -- A retry is never due after the deadline, so only a late attempt's own lease can be.
+        SELECT id, next_attempt_at >= deadline + interval '2 seconds' AS overdue
+        FROM operations due
         WHERE finished_at IS NULL AND next_attempt_at <= now()
           AND NOT EXISTS (
             SELECT FROM operations earlier
             WHERE earlier.runtime_id = due.runtime_id
               AND earlier.position < due.position AND earlier.finished_at IS NULL)
         ORDER BY next_attempt_at LIMIT 1 FOR UPDATE SKIP LOCKED)
-      RETURNING id, attempts
+      UPDATE operations SET
+        state = 'InProgress',
+        message = CASE attempts WHEN 0 THEN 'Applying the overrides' ELSE message END,
+        attempts = attempts + 1,
+        started_at = coalesce(started_at, now()),
+        deadline = coalesce(deadline, now() + ? * interval '1 millisecond'),
+        -- The lease: it keeps other replicas off until the attempt has locked the row.
+        next_attempt_at = now() + interval '2 seconds'
+      FROM taken WHERE operations.id = taken.id
+      RETURNING taken.id, attempts, overdue
       """;
 
   /** The pause is a twentieth of the time spent so far, between 2 and 30 seconds. */
@@ -72,7 +79,7 @@ final class OperationQueue {
       Optional<Ticket> ticket =
           tx.first(
               TAKE,
-              row -> new Ticket(row.getObject(1, UUID.class), row.getInt(2)),
+              row -> new Ticket(row.getObject(1, UUID.class), row.getInt(2), row.getBoolean(3)),
               deadline.toMillis());
       tx.commit();
       return ticket;

@@ -58,7 +58,7 @@ final class Worker {
     try (Attempt attempt = queue.begin(ticket)) {
       Work work = attempt.lock().orElse(null);
       if (work != null) {
-        Verdict verdict = reach(work, attempt);
+        Verdict verdict = ticket.overdue() ? giveUp(work) : reach(work, attempt);
         // Our own shutdown is no fault of the runtime's, and must not fail its operation.
         if (verdict.state() == State.Succeeded || !Thread.currentThread().isInterrupted()) {
           record(ticket.id(), work, attempt, verdict);
@@ -67,6 +67,12 @@ final class Worker {
     } catch (SQLException | OperationQueue.LockLost e) {
       log.warn("Operation {} will be taken again: {}", ticket.id(), e.getMessage());
     }
+  }
+
+  /** Else an operation that always costs its replica the lock, or its life, would never end. */
+  private static Verdict giveUp(Work work) {
+    return new Verdict(
+        State.InProgress, "its last attempt was cut short; before that: " + work.message());
   }
 
   private Verdict reach(Work work, Attempt attempt) {

@@ -2,10 +2,12 @@ package dev.rtb.samples.provisioner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.rtb.cluster.Api;
 import dev.rtb.fixtures.Database;
 import dev.rtb.fixtures.Postgres;
 import dev.rtb.fixtures.SampleProcess;
+import dev.rtb.reconciler.SecretCipher;
 import dev.rtb.testkit.ControlPlane;
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
@@ -83,6 +85,13 @@ final class Landscape {
 
   static SampleProcess.Builder command(Database database) {
     return Replica.command(database, KUBECONFIG);
+  }
+
+  /** Opens the database in this JVM, as a replica does when it starts. */
+  static HikariDataSource pool(Database database, String key) throws IOException {
+    return ConnectionPool.open(
+        new Environment(
+            database.jdbcUrl(), database.user(), database.password(), SecretCipher.of(key), ""));
   }
 
   /** Makes the runtime exist. */

@@ -16,15 +16,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
+import dev.rtb.fixtures.Database;
 import dev.rtb.fixtures.Postgres;
 import dev.rtb.fixtures.TcpProxy;
+import dev.rtb.overrides.InstallerOverrides;
+import dev.rtb.reconciler.ClusterResolver;
 import dev.rtb.reconciler.SecretCipher;
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.kubernetes.client.openapi.models.V1Secret;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -259,6 +266,36 @@ class ProvisioningIT {
     assertThat(api.awaitState(operation, "Failed").message())
         .contains("422")
         .doesNotContain(SECRET, Base64.getEncoder().encodeToString(SECRET.getBytes(UTF_8)));
+  }
+
+  @Test
+  void anOperationWhoseAttemptsLeaveNoVerdictStillFailsAtItsDeadline() throws Exception {
+    Database database = Postgres.shared().createDatabase();
+    String anHourPasses =
+        "UPDATE operations SET deadline = deadline - interval '1h',"
+            + " next_attempt_at = next_attempt_at - interval '1h'";
+    try (var pool = Landscape.pool(database, Replica.KEY)) {
+      var cipher = SecretCipher.of(Replica.KEY);
+      var runtimes = new Runtimes(pool, cipher);
+      var config = new KymaConfig("1", List.of(), InstallerOverrides.builder().build());
+      UUID id = runtimes.submit(Operation.Type.Provision, "fatal", config);
+      var queue = new OperationQueue(pool, Duration.ofMinutes(1));
+      ClusterResolver fatal =
+          (runtime, timeout) -> {
+            throw new AssertionError("this would end the replica again");
+          };
+
+      assertThat(queue.take().orElseThrow().overdue()).isFalse();
+      database.execute(anHourPasses);
+      assertThat(queue.take().orElseThrow().overdue()).as("the one late attempt").isFalse();
+      database.execute(anHourPasses);
+      new Worker(queue, cipher, fatal, new SimpleMeterRegistry())
+          .attempt(queue.take().orElseThrow());
+
+      Operation ended = runtimes.operation(id).orElseThrow();
+      assertThat(ended.state()).isEqualTo(Operation.State.Failed);
+      assertThat(ended.message()).startsWith("The deadline 20").contains("cut short");
+    }
   }
 
   @Test

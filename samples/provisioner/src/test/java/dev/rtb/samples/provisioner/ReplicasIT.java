@@ -32,17 +32,30 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** Two replicas on one database. Starting them is slow, so the tests that end one come last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ReplicasIT {
+  /** The connections that hold an operation's lock while they wait for a runtime. */
+  private static final String ATTEMPTS =
+      " FROM pg_stat_activity WHERE datname = current_database()"
+          + " AND state = 'idle in transaction' AND query = 'SELECT 1'";
+
   private static Database database;
   private static Replica one;
   private static Replica two;
+  private static Replica survivor;
 
   @BeforeAll
   static void bothMakeTheirFirstStartAtOnce() {
     database = Postgres.shared().createDatabase();
-    one = Replica.start(command(database));
-    two = Replica.start(command(database));
+    one = start("one");
+    two = start("two");
     one.ready();
     two.ready();
+  }
+
+  private static Replica start(String name) {
+    String url =
+        database.jdbcUrl() + "?ApplicationName=" + name + "&password=" + database.password();
+    return Replica.start(
+        command(database).env("PROVISIONER_DATABASE_URL", url).args("--operation-deadline=2h"));
   }
 
   @AfterAll
@@ -107,10 +120,7 @@ class ReplicasIT {
       soon().until(() -> network.accepted() > 0);
 
       createRuntime("cut");
-      database.execute(
-          "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
-              + " WHERE datname = current_database() AND state = 'idle in transaction'"
-              + " AND query = 'SELECT 1'");
+      database.execute("SELECT pg_terminate_backend(pid)" + ATTEMPTS);
       two.awaitState(upgrade, "Succeeded");
       network.thaw();
 
@@ -121,22 +131,25 @@ class ReplicasIT {
 
   @Test
   @Order(3)
-  void sigtermDrainsAndAnOperationOutlivesAKillBetweenStoringAndApplying() {
-    SampleProcess.Result drained = two.process().terminate();
-    assertThat(drained.exitCode()).as(drained.err()).isZero();
-
+  void anOperationOutlivesAKillBetweenStoringAndApplying() {
     try (TcpProxy network = frozenRuntime("killed")) {
       String secret = "{'secretOverrides': [{'overrides': {'k': '" + SECRET + "'}}]}";
       String operation = one.provision("killed", setting("survived") + "," + secret);
       soon().until(() -> network.accepted() > 0);
-      one.process().kill();
+      List<String> holders =
+          soon()
+              .until(
+                  () -> database.query("SELECT application_name" + ATTEMPTS),
+                  names -> !names.isEmpty());
+      boolean oneHoldsIt = holders.contains("one");
+      survivor = oneHoldsIt ? two : one;
+
+      (oneHoldsIt ? one : two).process().kill();
       assertThat(configData()).doesNotContain(Map.of("k", "survived"));
       createRuntime("killed");
+      network.cut();
 
-      two.close();
-      two = Replica.start(command(database).args("--operation-deadline=1s")).ready();
-
-      two.awaitState(operation, "Succeeded");
+      survivor.awaitState(operation, "Succeeded");
     }
     assertThat(configData()).containsExactly(Map.of("k", "survived"));
     assertThat(Landscape.secrets().list().get(0).getData().get("k"))
@@ -147,20 +160,36 @@ class ReplicasIT {
   @Test
   @Order(4)
   void anOperationFailsAtItsDeadlineAndAnUpgradeTriesAgain() {
-    String provision = two.provision("never", setting("never"));
+    String provision = survivor.provision("never", setting("never"));
+    survivor.awaitMessage(provision, "kubeconfig-never");
+    String row = " WHERE runtime_id = 'never'";
+    assertThat(database.query("SELECT deadline - started_at FROM operations" + row))
+        .containsExactly("02:00:00");
 
-    assertThat(two.awaitState(provision, "Failed").message())
+    database.execute("UPDATE operations SET deadline = clock_timestamp() + interval '1s'" + row);
+
+    assertThat(survivor.awaitState(provision, "Failed").message())
         .startsWith("The deadline 20")
         .contains("kubeconfig-never");
 
     createRuntime("never");
-    two.awaitState(two.upgrade("never", setting("at last")), "Succeeded");
-    assertThat(two.status(provision).state()).isEqualTo("Failed");
+    survivor.awaitState(survivor.upgrade("never", setting("at last")), "Succeeded");
+    assertThat(survivor.status(provision).state()).isEqualTo("Failed");
     assertThat(configData()).containsExactly(Map.of("k", "at last"));
   }
 
   @Test
   @Order(5)
+  void sigtermDrainsAndNoLogHoldsThePasswordFromTheUrl() {
+    SampleProcess.Result drained = survivor.process().terminate();
+
+    assertThat(drained.exitCode()).as(drained.err()).isZero();
+    assertThat(one.process().err() + two.process().err())
+        .doesNotContain(database.password(), SECRET);
+  }
+
+  @Test
+  @Order(6)
   void aWrongKeyStopsTheStart() {
     SampleProcess.Result result =
         command(database).env("PROVISIONER_SECRET_KEY", "invented-key-16b").run();

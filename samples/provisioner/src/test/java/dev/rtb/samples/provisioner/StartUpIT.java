@@ -12,7 +12,6 @@ import dev.rtb.fixtures.FreePort;
 import dev.rtb.fixtures.Postgres;
 import dev.rtb.fixtures.SampleProcess;
 import dev.rtb.fixtures.TcpProxy;
-import dev.rtb.reconciler.SecretCipher;
 import dev.rtb.samples.support.UsageException;
 import java.io.ByteArrayInputStream;
 import java.net.URI;
@@ -75,11 +74,7 @@ class StartUpIT {
   }
 
   private static boolean opens(Database database, String key) throws Exception {
-    var cipher = SecretCipher.of(key);
-    try (var pool =
-            ConnectionPool.open(
-                new Environment(
-                    database.jdbcUrl(), database.user(), database.password(), cipher, ""));
+    try (var pool = Landscape.pool(database, key);
         var tx = new Transaction(pool)) {
       assertThat(tx.first("SHOW idle_in_transaction_session_timeout", row -> row.getString(1)))
           .contains("30s");
