@@ -25,7 +25,8 @@ class ProgressLineTest {
 
           @Override
           public Optional<DesiredSecret> read(String id, Duration timeout) {
-            return Optional.of(id.equals("bad") ? DesiredSecret.invalid(id) : DesiredSecret.skip(id));
+            return Optional.of(
+                id.equals("bad") ? DesiredSecret.invalid(id) : DesiredSecret.skip(id));
           }
         };
     ClusterResolver none =
