@@ -57,4 +57,39 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- DemoIT runs these distributions, so they are built first. ./demo builds only the one it shows. -->
+    <profile>
+      <id>tours</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.rtb</groupId>
+          <artifactId>rt-bootstrapper</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.rtb</groupId>
+          <artifactId>runtime-reconciler</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.rtb</groupId>
+          <artifactId>provisioner</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
