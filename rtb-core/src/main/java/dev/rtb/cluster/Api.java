@@ -49,6 +49,8 @@ public final class Api<T> {
     }
   }
 
+  private static final long MAX_PAGE_BYTES = 2 << 20;
+
   private final Transport transport;
   private final Budget budget;
   private final Class<T> type;
@@ -84,7 +86,7 @@ public final class Api<T> {
     return with(query.select("", selector));
   }
 
-  /** Sets how many objects a list fetches at a time. The default is 100. */
+  /** Sets how many objects a list fetches at a time: 100 by default, and fewer past 2 MiB. */
   public Api<T> pageSize(int objects) {
     if (objects < 1) {
       throw new IllegalArgumentException("pageSize must be at least 1, not " + objects);
@@ -298,6 +300,7 @@ public final class Api<T> {
   private final class Pages extends AbstractIterator<T> {
     private Iterator<JsonElement> items = Collections.emptyIterator();
     private @Nullable String next;
+    private int limit = query.pageSize();
     private String kind = "";
     private String resourceVersion = "";
 
@@ -320,8 +323,7 @@ public final class Api<T> {
 
     private void fetch() {
       items = Collections.emptyIterator();
-      HttpUrl.Builder url = selection().addQueryParameter("limit", "" + query.pageSize());
-      JsonObject page = read(next == null ? url : url.addQueryParameter("continue", next));
+      JsonObject page = pageThatFits();
       if (!page.has("items")) {
         // Taking this for an empty list would make every object look deleted.
         throw ClusterException.unanswered(
@@ -331,6 +333,28 @@ public final class Api<T> {
       kind = Json.text(page, "kind").replaceFirst("List$", "");
       resourceVersion = Json.text(page, "metadata", "resourceVersion");
       items = Json.array(page, "items").iterator();
+    }
+
+    /** The server limits a page by count alone, and anyone can create large objects. */
+    private JsonObject pageThatFits() {
+      while (true) {
+        HttpUrl.Builder url = selection().addQueryParameter("limit", "" + limit);
+        if (next != null) {
+          url.addQueryParameter("continue", next);
+        }
+        Request request = new Request.Builder().url(url.build()).build();
+        try {
+          JsonObject page =
+              transport.json(request, budget, limit == 1 ? Transport.MAX_BODY : MAX_PAGE_BYTES);
+          limit += Math.min(limit, query.pageSize() - limit);
+          return page;
+        } catch (ClusterException e) {
+          if (limit == 1 || !e.reason().equals(Transport.TOO_LARGE)) {
+            throw e;
+          }
+          limit = Math.max(1, limit / 4);
+        }
+      }
     }
   }
 }

@@ -51,7 +51,8 @@ public final class ClusterException extends RuntimeException {
    * Returns the API server's reason, such as {@code AlreadyExists} or {@code Conflict}, or empty if
    * it gave none. With code 0 it is {@code Timeout}, {@code Unreachable}, {@code Untrusted} (the
    * certificate), {@code Interrupted}, {@code Closed}, {@code InvalidResponse}, {@code
-   * NoCredentials}, {@code UnusableOwner} or {@code InvalidKubeconfig}.
+   * ResponseTooLarge} (over 32 MiB, or a twelfth of the heap), {@code NoCredentials}, {@code
+   * UnusableOwner} or {@code InvalidKubeconfig}.
    */
   public String reason() {
     return reason;

@@ -10,6 +10,7 @@ import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
+import com.google.gson.Strictness;
 import com.google.gson.ToNumberPolicy;
 import com.google.gson.TypeAdapter;
 import com.google.gson.TypeAdapterFactory;
@@ -56,11 +57,32 @@ final class Json {
   /** Returns the object that the bytes hold, or null. Parser errors are dropped: they quote. */
   static @Nullable JsonObject parse(byte[] body) {
     try {
-      var reader = new InputStreamReader(new ByteArrayInputStream(body), UTF_8);
+      // Strict, as the lenient syntax has separators and quotes that countValues does not know.
+      var reader = new JsonReader(new InputStreamReader(new ByteArrayInputStream(body), UTF_8));
+      reader.setStrictness(Strictness.STRICT);
       return JsonParser.parseReader(reader) instanceof JsonObject object ? object : null;
     } catch (JsonParseException e) {
       return null;
     }
+  }
+
+  /** Returns about how many values the JSON holds, without building any. */
+  static long countValues(byte[] json) {
+    long count = 0;
+    boolean inString = false;
+    boolean escaped = false;
+    for (byte b : json) {
+      if (escaped) {
+        escaped = false;
+      } else if (b == '"') {
+        inString = !inString;
+      } else if (inString) {
+        escaped = b == '\\';
+      } else if (b == ',' || b == '{' || b == '[') {
+        count++;
+      }
+    }
+    return count;
   }
 
   static JsonObject tree(Object value) {

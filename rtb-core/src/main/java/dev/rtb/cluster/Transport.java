@@ -37,10 +37,16 @@ import org.jspecify.annotations.Nullable;
  * 429, so each call runs on a helper thread while its caller waits for it with a deadline.
  */
 final class Transport implements AutoCloseable {
-  /** More than a page of the largest objects that etcd takes. */
-  static final long MAX_BODY = 256L << 20;
+  /** The reason of an answer that is refused for its size. */
+  static final String TOO_LARGE = "ResponseTooLarge";
 
-  private static final long MAX_ERROR_BODY = 1L << 20;
+  // An answer is held several times over while it is parsed, and each value costs over 100 bytes.
+  // The server may be a tenant's, so no one answer may be able to fill the heap.
+  private static final long HEAP = Runtime.getRuntime().maxMemory();
+  static final long MAX_BODY = Math.min(32L << 20, HEAP / 12);
+  private static final long MAX_VALUES = HEAP / 300;
+
+  private static final long MAX_ERROR_BODY = 256L << 10;
   private static final Pattern HEADER_VALUE = Pattern.compile("[ -~]*");
 
   /** Reads a successful response, on the helper thread. It must close it, or hand it on. */
@@ -78,13 +84,21 @@ final class Transport implements AutoCloseable {
   }
 
   JsonObject json(Request request, Budget budget) {
+    return json(request, budget, MAX_BODY);
+  }
+
+  JsonObject json(Request request, Budget budget, long maxBytes) {
     return send(
         request,
         budget,
         (call, response) -> {
           try (response) {
             BufferedSource body = response.body().source();
-            JsonObject parsed = body.request(MAX_BODY) ? null : Json.parse(body.readByteArray());
+            byte[] bytes = body.request(maxBytes + 1) ? null : body.readByteArray();
+            if (bytes == null || Json.countValues(bytes) > MAX_VALUES) {
+              throw failure(request, TOO_LARGE, "the answer is too large to hold in memory");
+            }
+            JsonObject parsed = Json.parse(bytes);
             if (parsed == null) {
               throw failure(request, "InvalidResponse", "the answer is not a Kubernetes object");
             }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** An immutable snapshot of a valid config. A reload makes a new one. */
 public final class Config {
@@ -24,6 +25,10 @@ public final class Config {
   final String keyPrefix;
 
   final List<String> markers;
+
+  /** The kinds of failure whose stack trace has been logged under this config. */
+  final Set<String> traced = ConcurrentHashMap.newKeySet();
+
   private final Map<String, ConfigNode> sections;
 
   Config(

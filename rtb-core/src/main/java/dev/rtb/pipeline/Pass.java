@@ -151,8 +151,15 @@ final class Pass {
           e.getCause() == null ? "" : ": " + e.getCause().getMessage());
     } else {
       // A mutator's own message may quote its config, which is not for every creator of a Pod.
-      reason = "it threw " + e.getClass().getName() + "; see the webhook's log";
-      log.warn("{} failed on a Pod in {}", feature, request.namespace(), e);
+      reason = "it threw " + e.getClass().getName() + "; see RTB's log";
+      // A scan of the cluster would repeat it for every Pod.
+      boolean trace = config.traced.add(feature + " " + e.getClass().getName());
+      log.warn(
+          "{} failed on a Pod in {}: {}",
+          feature,
+          request.namespace(),
+          e.toString(),
+          trace ? e : null);
     }
     failures.put(feature, reason);
     warnings.add(oneLine(feature + ": not applied: " + reason));

@@ -66,6 +66,19 @@ class CallsTest {
     assertThat(target.api(V1Namespace.class).get("a")).isPresent();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anAnswerThatCouldFillTheHeapFailsThatCallAlone(boolean manyValues) throws IOException {
+    String value =
+        manyValues
+            ? "[" + "0,".repeat((int) Transport.MAX_BODY / 4) + "0]"
+            : '"' + "x".repeat((int) Transport.MAX_BODY) + '"';
+    serve(exchange -> FakeApiServer.reply(exchange, 200, "{\"x\":" + value + "}"));
+    ClusterException e = failure(() -> touch(cluster));
+    assertThat(e.reason()).isEqualTo("ResponseTooLarge");
+    assertThat(e.isTransient()).isFalse();
+  }
+
   @Test
   void aSilentServerEndsTheCallAtItsTimeout() throws IOException {
     serve(exchange -> staySilent());

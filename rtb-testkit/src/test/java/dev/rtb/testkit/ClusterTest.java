@@ -102,6 +102,18 @@ class ClusterTest {
   }
 
   @Test
+  void aListOfLargeObjectsIsWholeAlthoughItsPagesShrink() {
+    Api<V1ConfigMap> maps = cluster.api(V1ConfigMap.class).in(plane.namespace());
+    for (int i = 0; i < 7; i++) {
+      // Escaped in JSON, one of these is larger than a page may be.
+      String content = i % 2 == 0 ? "small" : "<".repeat(400_000);
+      maps.create(new V1ConfigMap().metadata(named("m" + i)).putDataItem("k", content));
+    }
+    assertThat(maps.stream().map(map -> map.getMetadata().getName()))
+        .containsExactly("m0", "m1", "m2", "m3", "m4", "m5", "m6");
+  }
+
+  @Test
   void preconditionsAndDryRunsProtectAnObject() {
     Api<V1Secret> secrets = cluster.api(V1Secret.class).in(plane.namespace());
     var secret = new V1Secret().metadata(named("s")).putDataItem("k", new byte[] {0, -1});
