@@ -106,15 +106,20 @@ class Soak {
         fault.name(), now.heapMiB(), now.threads(), now.descriptors(), traffic.admitted());
   }
 
-  /** A class histogram collects the garbage first, and ends with the total. */
+  /**
+   * A class histogram collects the garbage first, and ends with the total. Only every fourth
+   * collection of the serial collector leaves no dead objects in place.
+   */
   private static double liveHeapMiB(Replica replica) {
-    String histogram =
-        SampleProcess.of(Path.of(System.getProperty("java.home"), "bin", "jcmd"))
-            .args(replica.process().pid(), "GC.class_histogram")
-            .run()
-            .out()
-            .strip();
-    return Double.parseDouble(histogram.substring(histogram.lastIndexOf(' '))) / (1 << 20);
+    return SampleProcess.of(Path.of(System.getProperty("java.home"), "bin", "jcmd"))
+        .args(replica.process().pid(), "GC.class_histogram\n".repeat(4).strip())
+        .run()
+        .out()
+        .lines()
+        .filter(line -> line.startsWith("Total"))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))) / (1 << 20))
+        .min()
+        .orElseThrow();
   }
 
   /** Compares the medians of the first and the last third, after the first round. */
