@@ -20,11 +20,8 @@ import java.util.function.Consumer;
 
 /** Lists the Pods that are neither finished nor terminating, and runs the pipeline on each. */
 final class Judge {
-  /**
-   * Whoever can create a Pod can make it 1.5 MB, and a page is held as bytes and as a tree, in a
-   * heap that the webhook shares.
-   */
-  private static final int PAGE_SIZE = 10;
+  /** A page is held as a tree of ten times its size, in a heap that the webhook shares. */
+  private static final int PAGE_SIZE = 50;
 
   private static final Duration READ_TIMEOUT = Duration.ofSeconds(10);
 

@@ -118,8 +118,12 @@ final class ServeCommand implements Callable<Integer> {
     }
   }
 
+  /** A webhook whose registration cannot be restored stays ready, and only warns. */
   private static boolean isReady(@Nullable Manager manager) {
-    return manager != null && manager.readiness().ok();
+    Manager.Health health = manager == null ? null : manager.readiness();
+    return health != null
+        && health.ok()
+        && health.warnings().keySet().stream().noneMatch(check -> check.startsWith("webhook/"));
   }
 
   private PipelineFlags.Loaded loadConfigMap(Cluster cluster, Manager.Builder manager) {
