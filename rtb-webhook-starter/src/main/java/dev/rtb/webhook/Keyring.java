@@ -20,7 +20,7 @@ record Keyring(List<X509Certificate> authorities, Identity current, @Nullable Id
     Identity current = pair(data, "tls");
     Identity next;
     try {
-      next = pair(data, "next");
+      next = data.containsKey("next.crt") ? pair(data, "next") : null;
     } catch (IllegalArgumentException e) {
       next = null;
     }

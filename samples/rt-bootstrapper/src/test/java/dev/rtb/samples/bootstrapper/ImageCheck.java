@@ -81,6 +81,7 @@ class ImageCheck {
       assertThat(process.resolve("status")).content().contains("Uid:\t65532");
       assertThat(process.resolve("mounts")).content().containsPattern("(?m)^\\S+ / \\S+ ro[, ]");
       assertThat(process.resolve("cmdline")).content().contains("@/app/lib/jvm.options");
+      assertThat(process.resolve("maps")).content().contains("/app/cache/classes.jsa");
 
       var result = container.terminate();
       System.out.println(pod + result.err());
