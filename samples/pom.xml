@@ -29,7 +29,7 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- JVM settings, for support/src/dist/jvm.options. JAVA_OPTS comes after them, and wins. -->
     <sample.heap>64m</sample.heap>
-    <sample.jvm-flags>-Xmn4m -XX:CICompilerCount=2</sample.jvm-flags>
+    <sample.jvm-flags>-Xms24m -Xmn8m -XX:CICompilerCount=2</sample.jvm-flags>
     <!-- Whether plugins/*.jar is on the class path. -->
     <sample.plugins>false</sample.plugins>
     <!-- A sample with a distribution gets an image from the profile "image" by setting this to false. -->
@@ -180,6 +180,7 @@
                 </entrypoint>
                 <environment>
                   <MALLOC_ARENA_MAX>1</MALLOC_ARENA_MAX>
+                  <MALLOC_MMAP_THRESHOLD_>30000</MALLOC_MMAP_THRESHOLD_>
                   <LANG>C.UTF-8</LANG>
                 </environment>
                 <labels>

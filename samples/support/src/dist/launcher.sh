@@ -26,11 +26,11 @@ fi
 jar=$home/lib/${project.build.finalName}.jar
 cache=$home/cache
 
-# A class archive halves the start-up. It fits this folder and this JVM alone; see docs/performance.md.
+# A class archive shortens the start-up. It fits this folder and this JVM alone; see docs/performance.md.
 if [ "$1" = --archive-classes ] && [ -f "$home/lib/classes.list" ]; then
   mkdir -p "$cache" && rm -f "$cache/home" "$cache/classes.jsa" || exit 1
-  if ! "$java" "@$home/lib/jvm.options" -Xmx256m -Xmn128m -Xlog:cds=warning -Xshare:dump "-XX:SharedClassListFile=$home/lib/classes.list" \
-    "-XX:SharedArchiveFile=$cache/classes.jsa" -cp "$jar" >"$cache/log" 2>&1; then
+  if ! "$java" "@$home/lib/jvm.options" -Xms256m -Xmx256m -Xmn128m -Xlog:cds=warning -Xshare:dump -cp "$jar" \
+    "-XX:SharedClassListFile=$home/lib/classes.list" "-XX:SharedArchiveFile=$cache/classes.jsa" >"$cache/log" 2>&1; then
     echo "error: cannot archive the classes, so starts will be slower; see $cache/log" >&2
     exit 1
   fi
@@ -55,10 +55,12 @@ case "$JAVA_OPTS $JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS" in
 esac
 
 # A preview holds its whole input, and a large chart does not fit a server's heap.
-if [ "$1" = preview ]; then flags="$flags -Xmx1g -Xmn64m"; fi
+if [ "$1" = preview ]; then flags="$flags -Xms96m -Xmx1g -Xmn64m"; fi
 
 # One malloc arena saves memory at no cost in CPU.
 if [ -z "$MALLOC_ARENA_MAX" ]; then export MALLOC_ARENA_MAX=1; fi
+# The compiler works in blocks of 32 KB. Mapped one by one, they go back to the system when it is done.
+if [ -z "$MALLOC_MMAP_THRESHOLD_" ]; then export MALLOC_MMAP_THRESHOLD_=30000; fi
 # With no locale, the JVM garbles paths and variables that are not ASCII.
 if [ -z "$LC_ALL$LC_CTYPE$LANG" ]; then export LANG=C.UTF-8; fi
 

@@ -19,6 +19,11 @@ record Contender(SampleProcess process, int port, SSLContext trust) implements A
 
   /** Waits more finely than the fixtures do, since the wait is what is timed. */
   static void await(SampleProcess process, BooleanSupplier condition) throws InterruptedException {
+    await(process, 10, condition);
+  }
+
+  static void await(SampleProcess process, int pauseMillis, BooleanSupplier condition)
+      throws InterruptedException {
     long start = System.nanoTime();
     while (!condition.getAsBoolean()) {
       if (!process.isAlive() || Run.secondsSince(start) > 180) {
@@ -26,7 +31,7 @@ record Contender(SampleProcess process, int port, SSLContext trust) implements A
         process.close();
         throw new IllegalStateException("the process did not get there; it wrote:\n" + output);
       }
-      Thread.sleep(10);
+      Thread.sleep(pauseMillis);
     }
   }
 

@@ -86,6 +86,7 @@ final class Peers {
             .collect(Collectors.joining(File.pathSeparator));
     return SampleProcess.of(Run.JDK.resolve("java"))
         .env("MALLOC_ARENA_MAX", 1)
+        .env("MALLOC_MMAP_THRESHOLD_", 30_000)
         .args(Run.jvmOptions(), "-cp", classPath);
   }
 
@@ -97,7 +98,7 @@ final class Peers {
     }
     SampleProcess.Result dump =
         java()
-            .args("-Xshare:dump", "-XX:SharedClassListFile=" + list)
+            .args("-Xms64m", "-Xshare:dump", "-XX:SharedClassListFile=" + list)
             .args("-XX:SharedArchiveFile=" + archive)
             .run();
     if (dump.exitCode() != 0) {

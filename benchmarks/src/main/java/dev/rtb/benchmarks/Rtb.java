@@ -37,7 +37,8 @@ final class Rtb {
 
   SampleProcess ready(SampleProcess.Builder command) throws InterruptedException {
     SampleProcess process = command.start();
-    Contender.await(process, () -> SampleProcess.status(statusPort, "/readyz") == 200);
+    // Each probe costs the server CPU, which it is short of while it starts.
+    Contender.await(process, 50, () -> SampleProcess.status(statusPort, "/readyz") == 200);
     return process;
   }
 

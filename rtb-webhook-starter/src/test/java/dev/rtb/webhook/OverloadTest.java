@@ -66,7 +66,7 @@ class OverloadTest {
             .args(
                 "-XX:TieredStopAtLevel=1",
                 "-Xmx64m",
-                "-Xmn4m",
+                "-Xmn8m",
                 "-XX:+UseSerialGC",
                 "-XX:+ExitOnOutOfMemoryError")
             .args("-cp", System.getProperty("java.class.path"), SmallServer.class.getName())
