@@ -19,6 +19,11 @@ final class ContainerCursor implements ContainerEditor {
   private int index;
   private String name;
 
+  /** The container as found in {@link #foundIn}, which is stale once the Pod is edited. */
+  private Json found = Json.NULL;
+
+  private Json foundIn = Json.NULL;
+
   ContainerCursor(Editor editor, String list, int index, String name) {
     this.editor = editor;
     this.list = list;
@@ -141,7 +146,11 @@ final class ContainerCursor implements ContainerEditor {
   }
 
   private Json container() {
-    return editor.spec(list).get(locate());
+    if (foundIn != editor.pod()) {
+      found = editor.spec(list).get(locate());
+      foundIn = editor.pod();
+    }
+    return found;
   }
 
   private int locate() {

@@ -5,8 +5,8 @@ import dev.rtb.api.PodEditor;
 import dev.rtb.pipeline.internal.Defaulting;
 import dev.rtb.pipeline.internal.EditException;
 import dev.rtb.pipeline.internal.Json;
-import dev.rtb.pipeline.internal.Models;
 import dev.rtb.pipeline.internal.Pointer;
+import dev.rtb.pipeline.internal.Schema;
 import dev.rtb.pipeline.internal.Values;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -223,7 +223,7 @@ final class Editor implements PodEditor {
   /** Missing parents are created as objects, which is wrong where the Pod needs a list. */
   private void requireNoNewList(Pointer parent) {
     for (Pointer p = parent; p.get(pod).isNull(); p = p.parent()) {
-      if (Models.isList(p)) {
+      if (Schema.isList(p)) {
         throw new EditException("the list " + p + " is empty; set " + p + "/- to append to it");
       }
     }
@@ -240,7 +240,7 @@ final class Editor implements PodEditor {
 
   private static Json checked(Pointer place, Object value) {
     Json json = Values.toJson(value);
-    Models.checkType(place, json);
+    Schema.checkType(place, json);
     return json;
   }
 }

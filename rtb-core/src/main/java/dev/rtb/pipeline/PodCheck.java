@@ -96,56 +96,70 @@ final class PodCheck {
     Json volumes = after.get("volumes");
     boolean volumesChanged = volumes != before.get("volumes");
     if (volumesChanged) {
-      Set<String> names = new HashSet<>();
-      for (int i = 0; i < volumes.size(); i++) {
-        name("volume", volumes.get(i), names);
-      }
+      names("volume", volumes, new HashSet<>());
     }
-    Set<String> names = new HashSet<>();
+    boolean renamed = false;
     for (String list : CONTAINER_LISTS) {
       Json containers = after.get(list);
+      Json oldContainers = before.get(list);
       for (int i = 0; i < containers.size(); i++) {
         Json container = containers.get(i);
-        Json old = before.get(list).get(i);
-        String name = name("container", container, names);
-        String image = container.get("image").textOr("");
-        if (image.isEmpty() || image.strip().length() != image.length()) {
-          faults.add("container \"" + name + "\" has no image, or white space around it");
+        Json old = oldContainers.get(i);
+        if (container.get("name") != old.get("name")) {
+          renamed = true;
+          old = Json.NULL;
         }
-        if (container.get("env") != old.get("env")) {
-          env(name, container.get("env"));
+        if (container != old) {
+          container(old, container);
         }
         if (volumesChanged || container.get("volumeMounts") != old.get("volumeMounts")) {
-          mounts(name, container.get("volumeMounts"), volumes);
+          mounts(container.get("name").textOr(""), container.get("volumeMounts"), volumes);
         }
       }
     }
+    if (renamed) {
+      Set<String> taken = new HashSet<>();
+      CONTAINER_LISTS.forEach(list -> names("container", after.get(list), taken));
+    }
   }
 
-  private String name(String kind, Json named, Set<String> taken) {
-    String name = named.get("name").textOr("");
-    if (!Names.isDnsLabel(name)) {
-      faults.add("\"" + name + "\" is not a valid " + kind + " name");
+  private void names(String kind, Json list, Set<String> taken) {
+    for (int i = 0; i < list.size(); i++) {
+      String name = list.get(i).get("name").textOr("");
+      if (!Names.isDnsLabel(name)) {
+        faults.add("\"" + name + "\" is not a valid " + kind + " name");
+      }
+      if (!taken.add(name)) {
+        faults.add("duplicate " + kind + " name \"" + name + "\"");
+      }
     }
-    if (!taken.add(name)) {
-      faults.add("duplicate " + kind + " name \"" + name + "\"");
-    }
-    return name;
   }
 
-  private void env(String container, Json env) {
-    for (int i = 0; i < env.size(); i++) {
-      Json entry = env.get(i);
-      String name = entry.get("name").textOr("");
-      if (!Names.isEnvName(name)) {
-        // The name may be a whole NAME=secret pair, so it is not quoted.
-        faults.add("container \"" + container + "\" has a variable with an invalid name");
+  private void container(Json before, Json after) {
+    String name = after.get("name").textOr("");
+    String image = after.get("image").textOr("");
+    if (image.isEmpty() || image.strip().length() != image.length()) {
+      faults.add("container \"" + name + "\" has no image, or white space around it");
+    }
+    Json env = after.get("env");
+    Json oldEnv = before.get("env");
+    for (int i = 0; env != oldEnv && i < env.size(); i++) {
+      if (i >= oldEnv.size() || env.get(i) != oldEnv.get(i)) {
+        variable(name, env.get(i));
       }
-      if (entry.size() > 2
-          && !entry.get("valueFrom").isNull()
-          && !entry.get("value").textOr("").isEmpty()) {
-        faults.add("the variable " + name + " has both a value and a valueFrom");
-      }
+    }
+  }
+
+  private void variable(String container, Json entry) {
+    String name = entry.get("name").textOr("");
+    if (!Names.isEnvName(name)) {
+      // The name may be a whole NAME=secret pair, so it is not quoted.
+      faults.add("container \"" + container + "\" has a variable with an invalid name");
+    }
+    if (entry.size() > 2
+        && !entry.get("valueFrom").isNull()
+        && !entry.get("value").textOr("").isEmpty()) {
+      faults.add("the variable " + name + " has both a value and a valueFrom");
     }
   }
 

@@ -10,6 +10,7 @@ import dev.rtb.pipeline.Outcome;
 import dev.rtb.webhook.AdmissionHandler.Response;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -101,7 +102,10 @@ record Answer(Result result, Response response, Set<String> changed, Set<String>
       }
       if (patch.length > 0) {
         json.writeStringField("patchType", "JSONPatch");
-        json.writeBinaryField("patch", patch);
+        // The JDK's encoder is vectorised, and its output needs no escaping.
+        byte[] encoded = Base64.getEncoder().encode(patch);
+        json.writeFieldName("patch");
+        json.writeRawUTF8String(encoded, 0, encoded.length);
         // The API server prefixes the key with the webhook's name.
         json.writeObjectFieldStart("auditAnnotations");
         json.writeStringField("features", String.join(",", changed));

@@ -37,22 +37,26 @@ public abstract sealed class Json {
     return new Arr(values);
   }
 
-  public Json get(String name) {
-    return NULL;
+  // These test the type, as a call with so many receivers would not be inlined.
+  public final Json get(String name) {
+    int index = this instanceof Obj object ? object.indexOf(name) : -1;
+    return index < 0 ? NULL : ((Obj) this).values[index].parsed();
   }
 
   /** Returns a list's element, or an object's member by position. */
-  public Json get(int index) {
-    return NULL;
+  public final Json get(int index) {
+    return this instanceof Branch branch && index >= 0 && index < branch.values.length
+        ? branch.values[index].parsed()
+        : NULL;
   }
 
-  public int size() {
-    return 0;
+  public final int size() {
+    return this instanceof Branch branch ? branch.values.length : 0;
   }
 
   /** Returns the content of a string; null for any other value. */
-  public @Nullable String text() {
-    return null;
+  public final @Nullable String text() {
+    return this instanceof Text string ? string.text : null;
   }
 
   public final String textOr(String fallback) {
@@ -93,8 +97,8 @@ public abstract sealed class Json {
     return a instanceof Text x && x.text.equals(b.text());
   }
 
-  Json parsed() {
-    return this;
+  final Json parsed() {
+    return this instanceof Lazy lazy ? lazy.value() : this;
   }
 
   /** A string. */
@@ -103,11 +107,6 @@ public abstract sealed class Json {
 
     private Text(String text) {
       this.text = text;
-    }
-
-    @Override
-    public String text() {
-      return text;
     }
   }
 
@@ -146,8 +145,7 @@ public abstract sealed class Json {
       this.offset = offset;
     }
 
-    @Override
-    Json parsed() {
+    private Json value() {
       Json result = value;
       if (result == null) {
         result = JsonReader.readAt(document, offset);
@@ -157,63 +155,78 @@ public abstract sealed class Json {
     }
   }
 
-  /** An object, with its members in order. */
-  public static final class Obj extends Json {
-    private final String[] names;
+  /** A value that holds others. */
+  abstract static sealed class Branch extends Json {
     final Json[] values;
 
-    private Obj(String[] names, Json[] values) {
-      this.names = names;
+    private Branch(Json[] values) {
       this.values = values;
     }
+  }
 
-    @Override
-    public int size() {
-      return names.length;
+  /** An object, with its members in order. */
+  public static final class Obj extends Branch {
+    private final String[] names;
+
+    /** A bit for each name, which answers most questions about an absent one. */
+    private final long filter;
+
+    private Obj(String[] names, Json[] values) {
+      this(names, values, filter(names));
+    }
+
+    private Obj(String[] names, Json[] values, long filter) {
+      super(values);
+      this.names = names;
+      this.filter = filter;
+    }
+
+    private static long filter(String[] names) {
+      long filter = 0;
+      for (String name : names) {
+        filter |= bit(name);
+      }
+      return filter;
     }
 
     public String name(int index) {
       return names[index];
     }
 
-    @Override
-    public Json get(int index) {
-      return values[index].parsed();
-    }
-
-    @Override
-    public Json get(String name) {
-      int index = indexOf(name, 0);
-      return index < 0 ? NULL : get(index);
-    }
-
-    /** Searches from {@code hint} round, so that walking two similar objects stays linear. */
+    /** Returns the member's position, or -1. A right {@code hint} spares the search. */
     int indexOf(String name, int hint) {
-      for (int i = hint; i < names.length; i++) {
-        if (names[i].equals(name)) {
+      return hint < names.length && names[hint].equals(name) ? hint : indexOf(name);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Literals and the parser's names are interned.
+    private int indexOf(String name) {
+      if ((filter & bit(name)) == 0) {
+        return -1;
+      }
+      for (int i = 0; i < names.length; i++) {
+        if (names[i] == name) {
           return i;
         }
       }
-      for (int i = Math.min(hint, names.length) - 1; i >= 0; i--) {
-        if (names[i].equals(name)) {
-          return i;
-        }
-      }
-      return -1;
+      return Arrays.asList(names).indexOf(name);
+    }
+
+    private static long bit(String name) {
+      return 1L << name.hashCode();
     }
 
     public Obj with(String name, Json value) {
-      int index = indexOf(name, 0);
+      int index = indexOf(name);
       if (index >= 0) {
         return values[index].parsed() == value
             ? this
-            : new Obj(names, replace(values, index, value));
+            : new Obj(names, replace(values, index, value), filter);
       }
-      return new Obj(append(names, name), append(values, value));
+      return new Obj(append(names, name), append(values, value), filter | bit(name));
     }
 
     public Obj without(String name) {
-      int index = indexOf(name, 0);
+      int index = indexOf(name);
       return index < 0 ? this : new Obj(remove(names, index), remove(values, index));
     }
 
@@ -232,21 +245,9 @@ public abstract sealed class Json {
   }
 
   /** A list. */
-  public static final class Arr extends Json {
-    final Json[] values;
-
+  public static final class Arr extends Branch {
     private Arr(Json[] values) {
-      this.values = values;
-    }
-
-    @Override
-    public int size() {
-      return values.length;
-    }
-
-    @Override
-    public Json get(int index) {
-      return index >= 0 && index < values.length ? values[index].parsed() : NULL;
+      super(values);
     }
 
     public Arr with(int index, Json value) {

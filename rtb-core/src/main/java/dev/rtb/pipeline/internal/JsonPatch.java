@@ -1,11 +1,19 @@
 package dev.rtb.pipeline.internal;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the RFC 6902 patch between a tree and its edited copy, visiting touched nodes alone. */
 public final class JsonPatch {
+  private static final SerializedString OP = new SerializedString("op");
+  private static final SerializedString PATH = new SerializedString("path");
+  private static final SerializedString VALUE = new SerializedString("value");
+  private static final SerializedString ADD = new SerializedString("add");
+  private static final SerializedString REMOVE = new SerializedString("remove");
+  private static final SerializedString REPLACE = new SerializedString("replace");
+
   private final JsonGenerator out;
   private final StringBuilder path = new StringBuilder(64);
 
@@ -30,7 +38,7 @@ public final class JsonPatch {
     } else if (a instanceof Json.Arr x && b instanceof Json.Arr y) {
       diffArrays(x, y);
     } else if (!a.sameAs(b)) {
-      operation("replace", b);
+      operation(REPLACE, b);
     }
   }
 
@@ -42,7 +50,7 @@ public final class JsonPatch {
       int index = after.indexOf(before.name(i), hint);
       if (index < 0) {
         enter(parent, before.name(i));
-        operation("remove", null);
+        operation(REMOVE, null);
         continue;
       }
       hint = index + 1;
@@ -51,7 +59,7 @@ public final class JsonPatch {
         enter(parent, before.name(i));
         // The API server's patch library cannot "replace" a member that is null.
         if (before.values[i].isNull()) {
-          operation("add", after.values[index]);
+          operation(ADD, after.values[index]);
         } else {
           diff(before.values[i], after.values[index]);
         }
@@ -61,7 +69,7 @@ public final class JsonPatch {
     for (int i = after.size() - 1, added = after.size() - kept; added > 0 && i >= 0; i--) {
       if (before.indexOf(after.name(i), i) < 0) {
         enter(parent, after.name(i));
-        operation("add", after.values[i]);
+        operation(ADD, after.values[i]);
         added--;
       }
     }
@@ -82,9 +90,9 @@ public final class JsonPatch {
       path.setLength(parent);
       path.append('/').append(j);
       switch (step(before, i, after, j)) {
-        case ADD -> operation("add", after.get(j++));
+        case ADD -> operation(ADD, after.get(j++));
         case REMOVE -> {
-          operation("remove", null);
+          operation(REMOVE, null);
           i++;
         }
         case PAIR -> diff(before.get(i++), after.get(j++));
@@ -134,12 +142,14 @@ public final class JsonPatch {
     path.append('/').append(name.replace("~", "~0").replace("/", "~1"));
   }
 
-  private void operation(String op, @Nullable Json value) throws IOException {
+  private void operation(SerializedString op, @Nullable Json value) throws IOException {
     out.writeStartObject();
-    out.writeStringField("op", op);
-    out.writeStringField("path", path.toString());
+    out.writeFieldName(OP);
+    out.writeString(op);
+    out.writeFieldName(PATH);
+    out.writeString(path.toString());
     if (value != null) {
-      out.writeFieldName("value");
+      out.writeFieldName(VALUE);
       JsonWriter.write(value, out);
     }
     out.writeEndObject();

@@ -1,7 +1,7 @@
 package dev.rtb.pipeline.internal;
 
-import com.google.common.base.Splitter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -9,8 +9,6 @@ import java.util.function.UnaryOperator;
 public record Pointer(List<String> segments) {
   /** The segment that stands for the place after a list's last element. */
   public static final String END = "-";
-
-  private static final Splitter SLASH = Splitter.on('/');
 
   public static Pointer of(String... segments) {
     return new Pointer(List.of(segments));
@@ -22,8 +20,9 @@ public record Pointer(List<String> segments) {
       if (pointer.charAt(0) != '/') {
         throw new EditException("the JSON Pointer \"" + pointer + "\" must start with \"/\"");
       }
-      for (String segment : SLASH.split(pointer.substring(1))) {
-        segments.add(segment.replace("~1", "/").replace("~0", "~"));
+      segments.addAll(Arrays.asList(pointer.substring(1).split("/", -1)));
+      if (pointer.indexOf('~') >= 0) {
+        segments.replaceAll(segment -> segment.replace("~1", "/").replace("~0", "~"));
       }
     }
     return new Pointer(segments);

@@ -1,0 +1,120 @@
+package dev.rtb.pipeline.internal;
+
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
+import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1Pod;
+import java.lang.reflect.Field;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The type of one place in a Pod, read from the client-java models on first use. No Pod is ever
+ * decoded into one.
+ */
+public final class Schema {
+  private static final Schema ANYTHING = new Schema(Object.class);
+  private static final Schema POD = new Schema(V1Pod.class);
+
+  private final Class<?> type;
+  private final @Nullable Schema element;
+  private final Map<String, Field> fields;
+  private final Map<String, Schema> members = new ConcurrentHashMap<>();
+
+  private Schema(Type declared) {
+    if (declared instanceof ParameterizedType listOrMap) {
+      Type[] arguments = listOrMap.getActualTypeArguments();
+      type = (Class<?>) listOrMap.getRawType();
+      element = new Schema(arguments[arguments.length - 1]);
+    } else {
+      type = (Class<?>) declared;
+      element = null;
+    }
+    fields = Models.fields(type);
+  }
+
+  /**
+   * Refuses a value whose JSON type does not fit its place in a Pod: the API server could not
+   * decode the result, and would fail the request whatever the failure policy. A field that the
+   * models do not know may hold anything.
+   */
+  public static void checkType(Pointer pointer, Json value) {
+    Schema place = POD;
+    for (String segment : pointer.segments()) {
+      if (place.type == List.class && !segment.equals(Pointer.END) && Pointer.index(segment) < 0) {
+        throw new EditException("cannot set " + pointer + ": \"" + segment + "\" is no list index");
+      }
+      if (place.isScalar()) {
+        throw new EditException("cannot set " + pointer + ": a parent is not an object");
+      }
+      place = place.child(segment);
+    }
+    place.check(value, pointer, pointer.last());
+  }
+
+  /** Tells whether a Pod has a list at this place. */
+  public static boolean isList(Pointer pointer) {
+    Schema place = POD;
+    for (String segment : pointer.segments()) {
+      place = place.child(segment);
+    }
+    return place.type == List.class;
+  }
+
+  private void check(Json value, Pointer pointer, String field) {
+    String wanted = mismatch(value);
+    if (wanted != null) {
+      throw new EditException("cannot set " + pointer + ": \"" + field + "\" must be " + wanted);
+    }
+    for (int i = 0; type != Object.class && i < value.size(); i++) {
+      String name = value instanceof Json.Obj object ? object.name(i) : field;
+      child(name).check(value.get(i), pointer, name);
+    }
+  }
+
+  private @Nullable String mismatch(Json value) {
+    String literal = value instanceof Json.Literal l ? l.source : "";
+    if (type == String.class) {
+      return value.text() != null ? null : "a string";
+    }
+    if (type == Boolean.class) {
+      return value == Json.TRUE || value == Json.FALSE ? null : "a boolean";
+    }
+    if (type == Integer.class) {
+      return Ints.tryParse(literal) != null ? null : "a 32-bit whole number";
+    }
+    if (type == Long.class) {
+      return Longs.tryParse(literal) != null ? null : "a whole number";
+    }
+    if (type == List.class) {
+      return value instanceof Json.Arr ? null : "a list";
+    }
+    if (type == Quantity.class) {
+      return Defaulting.quantity(value) != null ? null : "a quantity, such as 500m or 1Gi";
+    }
+    boolean object = type == Map.class || !fields.isEmpty();
+    return !object || value instanceof Json.Obj ? null : "an object";
+  }
+
+  private boolean isScalar() {
+    return type == String.class
+        || type == Boolean.class
+        || type == Integer.class
+        || type == Long.class;
+  }
+
+  private Schema child(String name) {
+    Schema known = element != null ? element : members.get(name);
+    if (known != null) {
+      return known;
+    }
+    Field field = fields.get(name);
+    return field == null
+        ? ANYTHING
+        : members.computeIfAbsent(name, unused -> new Schema(field.getGenericType()));
+  }
+}
