@@ -11,6 +11,7 @@ import dev.rtb.samples.support.Sample;
 import dev.rtb.samples.support.StatusOptions;
 import dev.rtb.samples.support.UsageException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -89,7 +90,7 @@ final class ServeCommand implements Callable<Integer> {
     Path file = configFile != null || !Files.exists(MOUNTED_CONFIG) ? configFile : MOUNTED_CONFIG;
     PipelineFlags.Loaded fromFile = file == null ? null : load(ConfigSource.file(file));
     try (Cluster cluster = common.cluster()) {
-      return Sample.serve(assemble(cluster, fromFile));
+      return Sample.serve(assemble(cluster, fromFile), webhookFlags.shutdownDelay);
     }
   }
 
@@ -112,6 +113,8 @@ final class ServeCommand implements Callable<Integer> {
       Manager assembled = manager.add(deliveries).add(webhook.orElse(reloadOnly)).build();
       built.set(assembled);
       return assembled;
+    } catch (InvalidPathException e) {
+      throw e; // Sample explains it.
     } catch (IllegalArgumentException | IllegalStateException e) {
       // The SDK's builders check their arguments, and these come from flags.
       throw new UsageException(String.valueOf(e.getMessage()));

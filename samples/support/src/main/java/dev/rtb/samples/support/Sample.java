@@ -8,6 +8,8 @@ import dev.rtb.pipeline.ConfigException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -23,12 +25,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /**
  * Runs a picocli command as a process. Bad usage, a {@link UsageException}, a {@link
- * ConfigException} and an unusable kubeconfig exit with 2. Any other failure exits with 1, with a
- * stack trace only if it is a bug.
+ * ConfigException} and an unusable path or kubeconfig exit with 2. Any other failure exits with 1,
+ * with a stack trace only if it is a bug.
  */
 public final class Sample {
   /** Inside a Pod's default grace period of 30 seconds. */
-  private static final int DRAIN_SECONDS = 28;
+  private static final Duration SHORTEST_DRAIN_LIMIT = Duration.ofSeconds(28);
+
+  /** For the requests in flight and the release of the Lease, once a shutdown delay has passed. */
+  private static final Duration TIME_TO_STOP = Duration.ofSeconds(23);
 
   private static final CompletableFuture<Integer> exitCode = new CompletableFuture<>();
   private static volatile boolean launched;
@@ -47,6 +52,7 @@ public final class Sample {
     return new CommandLine(command)
         .registerConverter(Duration.class, converter(GoDuration::parse))
         .registerConverter(BindAddress.class, converter(BindAddress::parse))
+        .registerConverter(Path.class, converter(Path::of))
         .setCaseInsensitiveEnumValuesAllowed(true)
         // As in Go, the last of a repeated flag wins, so a chart's extra arguments can override.
         .setOverwrittenOptionsAllowed(true)
@@ -62,8 +68,14 @@ public final class Sample {
    * lives until the command has returned, so that it can close what else it opened.
    */
   public static int serve(Manager manager) {
+    return serve(manager, Duration.ZERO);
+  }
+
+  /** As {@link #serve(Manager)}, for a Manager that serves on for this long after the signal. */
+  public static int serve(Manager manager, Duration shutdownDelay) {
     if (launched) {
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(manager), "shutdown"));
+      Duration limit = drainLimit(shutdownDelay);
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(manager, limit), "shutdown"));
     }
     try (manager) {
       manager.run();
@@ -71,16 +83,34 @@ public final class Sample {
     return ExitCode.OK;
   }
 
-  private static void drain(Manager manager) {
+  static Duration drainLimit(Duration shutdownDelay) {
+    Duration limit = shutdownDelay.plus(TIME_TO_STOP);
+    return limit.compareTo(SHORTEST_DRAIN_LIMIT) > 0 ? limit : SHORTEST_DRAIN_LIMIT;
+  }
+
+  private static void drain(Manager manager, Duration limit) {
     if (exitCode.isDone()) {
       return;
     }
     LoggerFactory.getLogger(Sample.class).info("Shutting down");
     new Thread(manager::close, "drain").start();
     // Left alone, the JVM would report a clean stop as 143.
-    Runtime.getRuntime()
-        .halt(
-            exitCode.completeOnTimeout(ExitCode.SOFTWARE, DRAIN_SECONDS, TimeUnit.SECONDS).join());
+    Runtime.getRuntime().halt(awaitExit(exitCode, limit));
+  }
+
+  static int awaitExit(CompletableFuture<Integer> code, Duration limit) {
+    return code.copy()
+        .orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS)
+        .exceptionally(
+            timeout -> {
+              LoggerFactory.getLogger(Sample.class)
+                  .error(
+                      "Exiting with work still running, as the shutdown took more than {} s. A"
+                          + " Lease that this process holds stays until it expires",
+                      limit.toSeconds());
+              return ExitCode.SOFTWARE;
+            })
+        .join();
   }
 
   private static <T> ITypeConverter<T> converter(Function<String, T> parser) {
@@ -88,9 +118,18 @@ public final class Sample {
       try {
         return parser.apply(text);
       } catch (IllegalArgumentException e) {
-        throw new TypeConversionException(e.getMessage());
+        throw new TypeConversionException(explain(e));
       }
     };
+  }
+
+  private static String explain(Exception failure) {
+    // The JVM encodes file names as the locale says, and LANG=C has only ASCII.
+    if (failure instanceof InvalidPathException path
+        && path.getInput().chars().anyMatch(c -> c > 127)) {
+      return path.getInput() + ": this locale cannot spell the path; set LC_ALL=C.UTF-8";
+    }
+    return String.valueOf(failure.getMessage());
   }
 
   private static int badUsage(ParameterException problem, String[] args) {
@@ -105,6 +144,7 @@ public final class Sample {
     boolean usage =
         failure instanceof UsageException
             || failure instanceof ConfigException
+            || failure instanceof InvalidPathException
             || (failure instanceof ClusterException refusal
                 && refusal.reason().equals("InvalidKubeconfig"));
     boolean expected =
@@ -115,9 +155,9 @@ public final class Sample {
     if (!expected) {
       LoggerFactory.getLogger(Sample.class).error("Failed", failure);
     } else if (Logging.isJson()) {
-      LoggerFactory.getLogger(Sample.class).error("{}", failure.getMessage());
+      LoggerFactory.getLogger(Sample.class).error("{}", explain(failure));
     } else {
-      command.getErr().println("error: " + failure.getMessage());
+      command.getErr().println("error: " + explain(failure));
     }
     return usage ? ExitCode.USAGE : ExitCode.SOFTWARE;
   }

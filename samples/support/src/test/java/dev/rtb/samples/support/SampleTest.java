@@ -3,6 +3,9 @@ package dev.rtb.samples.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -10,10 +13,12 @@ import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -85,6 +90,27 @@ class SampleTest {
         };
     assertThat(run()).isEqualTo(1);
     assertThat(printed.toString()).isEqualToIgnoringNewLines("error: port taken");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 28", "5, 28", "40, 63", "3600, 3623"})
+  void theShutdownLimitFollowsTheDelay(int delay, int limit) {
+    assertThat(Sample.drainLimit(Duration.ofSeconds(delay))).hasSeconds(limit);
+  }
+
+  @Test
+  void aShutdownThatOutlastsItsLimitExitsWithOneAndSaysWhy() {
+    var log = (Logger) LoggerFactory.getLogger(Sample.class);
+    var events = new ListAppender<ILoggingEvent>();
+    events.start();
+    log.addAppender(events);
+    try {
+      assertThat(Sample.awaitExit(CompletableFuture.completedFuture(0), Duration.ZERO)).isZero();
+      assertThat(Sample.awaitExit(new CompletableFuture<>(), Duration.ZERO)).isOne();
+    } finally {
+      log.detachAppender(events);
+    }
+    assertThat(events.list).singleElement().asString().contains("took more than 0 s", "Lease");
   }
 
   @ParameterizedTest
