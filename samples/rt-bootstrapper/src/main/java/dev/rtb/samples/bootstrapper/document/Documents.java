@@ -22,19 +22,28 @@ public record Documents(List<Value> values, List<Duplicate> duplicates) {
   /** A key that was already on {@code firstLine}. */
   public record Duplicate(String key, int line, int firstLine) {}
 
-  /** Reads UTF-8 or UTF-16, with or without a byte order mark. */
+  /** Reads manifests as kubectl does, in UTF-8 or UTF-16, with or without a byte order mark. */
   public static Documents read(String file, byte[] bytes) {
+    return read(file, bytes, YamlReader.Keys.AS_KUBECTL);
+  }
+
+  /** As {@link #read}, but with keys as the SDK's config has them: {@code no} stays "no". */
+  public static Documents readConfig(String file, byte[] bytes) {
+    return read(file, bytes, YamlReader.Keys.AS_TYPED);
+  }
+
+  private static Documents read(String file, byte[] bytes, YamlReader.Keys keys) {
     String text = decode(file, bytes);
     String start = text.stripLeading();
     if (!start.startsWith("{") && !start.startsWith("[")) {
-      return YamlReader.read(file, text);
+      return YamlReader.read(file, text, keys);
     }
     // YAML 1.1 refuses some JSON, such as tabs and "\/", while a brace may also open a YAML map.
     try {
       return JsonReader.read(file, text);
     } catch (InputException notJson) {
       try {
-        return YamlReader.read(file, text);
+        return YamlReader.read(file, text, keys);
       } catch (InputException notYaml) {
         throw notYaml.line() > notJson.line() && text.contains("\n---") ? notYaml : notJson;
       }

@@ -2,6 +2,8 @@ package dev.rtb.samples.bootstrapper.document;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -38,6 +40,35 @@ final class PlainScalars {
     }
     boolean numeric = "+-.0123456789".indexOf(text.charAt(0)) >= 0 && !text.startsWith("._");
     return numeric && text.length() <= MAX_NUMBER_LENGTH ? number(text.replace("_", "")) : null;
+  }
+
+  /** Returns the string that kubectl makes of a boolean or a number that is a key. */
+  static String key(Value.Literal literal) {
+    String json = literal.json();
+    if (json.equals("true") || json.equals("false")) {
+      return json;
+    }
+    String text = literal.text().replace("_", "").toLowerCase(Locale.ROOT);
+    boolean whole = text.matches("[-+]?[1-9][0-9]*|[-+]?0") || OTHER_BASE.matcher(text).matches();
+    return whole && new BigInteger(json).bitLength() <= Long.SIZE
+        ? new BigInteger(json).toString()
+        : shortest((float) Double.parseDouble(json));
+  }
+
+  /** Spells a float as Go's {@code %g} does, with the fewest digits that identify it. */
+  private static String shortest(float value) {
+    if (Float.isInfinite(value)) {
+      return value > 0 ? ".inf" : "-.inf";
+    }
+    BigDecimal rounded = BigDecimal.ZERO;
+    for (int digits = 1; rounded.floatValue() != value; digits++) {
+      rounded = new BigDecimal(value).round(new MathContext(digits, RoundingMode.HALF_EVEN));
+    }
+    int exponent = rounded.precision() - rounded.scale() - 1;
+    return exponent >= -4 && exponent < 6
+        ? rounded.toPlainString()
+        : String.format(
+            Locale.ROOT, "%se%+03d", rounded.movePointLeft(exponent).toPlainString(), exponent);
   }
 
   private static @Nullable String number(String text) {

@@ -30,22 +30,32 @@ final class YamlReader {
   private static final Set<String> LITERAL_TAGS =
       Set.of(Tag.INT.getValue(), Tag.FLOAT.getValue(), Tag.BOOL.getValue(), Tag.NULL.getValue());
 
+  /** What the keys of a map mean. */
+  enum Keys {
+    /** A key is its text, and wins over a merged one wherever the {@code <<} stands. */
+    AS_TYPED,
+    /** {@code yes} is "true" and {@code 010} is "8", and a {@code <<} replaces earlier keys. */
+    AS_KUBECTL
+  }
+
   private final String file;
+  private final Keys keys;
   private final Parser parser;
   private final Documents documents = Documents.empty();
   private final Map<String, Value> anchors = new HashMap<>();
   private long aliased;
   private int lastLine;
 
-  private YamlReader(String file, String text) {
+  private YamlReader(String file, String text, Keys keys) {
     this.file = file;
+    this.keys = keys;
     var options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
     parser = new ParserImpl(new StreamReader(text), options);
   }
 
-  static Documents read(String file, String text) {
-    var reader = new YamlReader(file, text);
+  static Documents read(String file, String text, Keys keys) {
+    var reader = new YamlReader(file, text, keys);
     try {
       return reader.all();
     } catch (MarkedYAMLException e) {
@@ -158,23 +168,36 @@ final class YamlReader {
         merge(member, members, keyLine);
         continue;
       }
-      members.put(key.text(), member);
-      Integer first = typed.putIfAbsent(key.text(), keyLine);
+      String name = name(key, keyLine);
+      members.put(name, member);
+      Integer first = typed.putIfAbsent(name, keyLine);
       if (first != null) {
-        documents.duplicates().add(new Documents.Duplicate(key.text(), keyLine, first));
+        documents.duplicates().add(new Documents.Duplicate(name, keyLine, first));
       }
     }
     parser.getEvent();
     return new Value.Mapping(line, members);
   }
 
+  private String name(Value key, int line) {
+    if (keys == Keys.AS_TYPED || !(key instanceof Value.Literal literal)) {
+      return key.text();
+    }
+    if (key.isNull()) {
+      throw new InputException(file, line, "a key is empty or null; put it in quotes");
+    }
+    return PlainScalars.key(literal);
+  }
+
   private void merge(Value merged, Map<String, Value> members, int line) {
+    Map<String, Value> added = new LinkedHashMap<>();
     for (Value map : merged instanceof Value.Sequence ? merged.items() : List.of(merged)) {
       if (!(map instanceof Value.Mapping)) {
         throw new InputException(file, line, "<< takes a map or a list of maps");
       }
-      map.members().forEach(members::putIfAbsent);
+      map.members().forEach(added::putIfAbsent);
     }
+    added.forEach(keys == Keys.AS_KUBECTL ? members::put : members::putIfAbsent);
   }
 
   private Value scalar(ScalarEvent event, int line) {

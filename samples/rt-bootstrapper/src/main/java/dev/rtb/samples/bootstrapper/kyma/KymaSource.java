@@ -112,7 +112,7 @@ public final class KymaSource implements ConfigSource {
   private Documents parse(byte[] bytes) {
     var nothing = new Documents(List.of(), List.of());
     try {
-      return bytes.length > MAX_BYTES ? nothing : Documents.read(name(), bytes);
+      return bytes.length > MAX_BYTES ? nothing : Documents.readConfig(name(), bytes);
     } catch (InputException e) {
       return nothing;
     }

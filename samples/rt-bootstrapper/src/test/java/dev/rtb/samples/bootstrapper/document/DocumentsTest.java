@@ -52,6 +52,50 @@ class DocumentsTest {
         .isEqualTo("{\"a\":{\"p\":1,\"q\":2},\"b\":{\"p\":1,\"q\":3},\"c\":{\"p\":1,\"q\":2}}");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          yes                  | true
+          "no"                 | no
+          010                  | 8
+          0x1F                 | 31
+          -0                   | 0
+          1_000_000            | 1000000
+          1.10                 | 1.1
+          0.0                  | 0
+          1e3                  | 1000
+          1234567.0            | 1.234567e+06
+          0.00001              | 1e-05
+          3.14159265358979     | 3.1415927
+          99999999999999999999 | 1e+20
+          2026-01-02           | 2026-01-02
+          """)
+  void aKeyMeansWhatItMeansToKubectl(String yaml, String key) {
+    assertThat(read(yaml + ": a").members()).containsOnlyKeys(key);
+  }
+
+  @Test
+  void aNullKeyIsRefusedAsByKubectl() {
+    assertThatThrownBy(() -> read("~: a")).hasMessageContaining("put it in quotes");
+  }
+
+  @Test
+  void aMergeKeyReplacesEarlierKeysAndItsFirstMapWins() {
+    assertThat(read("image: redis\n<<: [{image: nginx}, {image: httpd}]").textOf("image"))
+        .isEqualTo("nginx");
+  }
+
+  @Test
+  void aConfigsKeysStayAsTypedAndWinOverMergedOnes() {
+    byte[] yaml = "no: a\n010: b\n<<: {no: c}".getBytes(UTF_8);
+    Value config = Documents.readConfig("test", yaml).values().get(0);
+
+    assertThat(config.members()).containsOnlyKeys("no", "010");
+    assertThat(config.textOf("no")).isEqualTo("a");
+  }
+
   @Test
   void aFileThatExpandsOrNestsWithoutBoundIsRefused() {
     var bomb = new StringBuilder("a0: &a0 [x, x]\n");
