@@ -35,35 +35,6 @@ labels:
   {{- include "rtb.labels" $root | nindent 2 }}
 {{- end }}
 
-{{- define "rtb.config" -}}
-{{- if not .Values.config -}}
-features: {}
-{{- else if kindIs "string" .Values.config -}}
-{{ .Values.config }}
-{{- else -}}
-{{ toYaml .Values.config }}
-{{- end -}}
-{{- end }}
-
-{{/* What the config has the bootstrapper copy: the names of a Secret and of a ConfigMap, each empty if none. */}}
-{{- define "rtb.copies" -}}
-{{- $config := include "rtb.config" . | fromYaml -}}
-{{- with $config.Error }}{{ fail (printf "config is not a YAML or JSON map; give a file with --set-file config=FILE: %s" .) }}{{ end -}}
-{{- $features := $config.features | default dict -}}
-{{- if not (kindIs "map" $features) }}{{ fail "config.features must be a map from a feature's name to its settings" }}{{ end -}}
-{{- $secret := "" -}}
-{{- if hasKey $config "overrides" -}}
-  {{- $first := or (hasKey $config "imagePullSecretName") (hasKey $config "imagePullSecretNamespace") (hasKey $config "secretSyncInterval") -}}
-  {{- if or $first (has "rt-cfg.kyma-project.io/add-img-pull-secret" ($config.availableFeatures | default list)) -}}
-    {{- $secret = $config.imagePullSecretName | default .Values.pullSecret.name -}}
-  {{- end -}}
-{{- else if hasKey $features "add-img-pull-secret" -}}
-  {{- $secret = (get $features "add-img-pull-secret" | default dict).name | default .Values.pullSecret.name -}}
-{{- end -}}
-secret: {{ $secret | quote }}
-configMap: {{ (get $features "add-cluster-trust-bundle" | default dict).configMap | default "" | quote }}
-{{- end }}
-
 {{/* The flags that decide what a Pod should look like, on which "serve" and "audit" must agree. */}}
 {{- define "rtb.pipelineArgs" -}}
 - {{ printf "--image-pull-secret-name=%s" .Values.pullSecret.name | quote }}
@@ -113,7 +84,7 @@ securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
 {{- define "rtb.podMetadata" -}}
 {{- $root := index . 0 -}}
 {{- $own := set (include "rtb.labels" $root | fromYaml) "app.kubernetes.io/component" (index . 1) -}}
-labels: {{- merge $own $root.Values.podLabels | toYaml | nindent 2 }}
+labels: {{- merge $own ($root.Values.podLabels | default dict) | toYaml | nindent 2 }}
 {{- with $root.Values.podAnnotations }}
 annotations: {{- toYaml . | nindent 2 }}
 {{- end }}

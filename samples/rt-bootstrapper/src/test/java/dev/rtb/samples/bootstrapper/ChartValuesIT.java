@@ -4,16 +4,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rtb.fixtures.Helm;
 import dev.rtb.fixtures.SampleProcess;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.yaml.snakeyaml.Yaml;
 
 /** What Helm makes of the chart's values, with no cluster. */
 class ChartValuesIT {
+  private static final Pattern COPIED_NAME = Pattern.compile("(?<=resourceNames: \\[\")[^\"]+");
+
+  @TempDir Path directory;
 
   @Test
   void theChartIsLintClean() {
@@ -76,6 +87,94 @@ class ChartValuesIT {
     assertThat(result.err()).contains(message);
   }
 
+  /** In these tables, a semicolon stands for a line break. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {}                                                                   | ''
+          {"Overrides": {}, "ImagePullSecretName": "a"}                        | a
+          {"overrides": {}, "SECRETSYNCINTERVAL": "1m"}                        | registry-credentials
+          {"overrides": {}, "imagePullSecretName": null}                       | ''
+          {"overrides": null, "imagePullSecretName": "a", "other": 1}          | a
+          {overrides: {}, availableFeatures: rt-cfg.kyma-project.io/add-img-pull-secret} | registry-credentials
+          {"overrides": {}, "availableFeatures": ["rt-cfg.kyma-project.io\\/add-img-pull-secret"]} | registry-credentials
+          ---;# none;---;features: {add-img-pull-secret: {name: a}};---        | a
+          %YAML 1.1;---;features: {add-img-pull-secret: {name: a}};...         | a
+          \uFEFF{"features": {"add-img-pull-secret": {"name": "a"}}}           | a
+          features: {add-img-pull-secret: {name: "1.10"}}                      | 1.10
+          features:;  add-img-pull-secret:;    name:                           | registry-credentials
+          features: {add-cluster-trust-bundle: {configMap: ca, key: ca.pem}}   | ca
+          features: {add-git-pull-secret: {}, add-proxy: {}}                   | ''
+          {features: {}, namespaces: {}, optOutAllowed: [], annotationPrefix: a.b, markers: []} | ''
+          """)
+  void rightsGoToTheNamesThatTheServerReads(String config, String name) throws IOException {
+    var result = templateWith(config, "UTF-8");
+
+    assertThat(result.exitCode()).as(result.err()).isZero();
+    assertThat(COPIED_NAME.matcher(result.out()).results().map(MatchResult::group))
+        .isEqualTo(name.isEmpty() ? List.of() : List.of(name));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ''                                                     | config is empty
+          ;# none;---;                                           | config is empty
+          features: {};---;features: {}                          | a second YAML document
+          features: {};features: {}                              | config.features: duplicate key
+          features: {add-img-pull-secret: {name: a, <<: {name: b}}} | merge key
+          feature: {}                                            | config.feature: unknown key
+          features: [add-img-pull-secret]                        | config.features must be a map
+          features: {add-img-pull-secrets: {}}                   | did you mean "add-img-pull-secret"
+          features: {Add_Image_Pull_Secret: {}}                  | did you mean "add-img-pull-secret"
+          features: {add-img-pull-secert: {}}                    | did you mean "add-img-pull-secret"
+          features: {rt-cfg.kyma-project.io/add-img-pull-secret: {}} | did you mean "add-img-pull-secret"
+          features: {add-trust-bundle: {}}                       | did you mean "add-cluster-trust-bundle"
+          features: {add-cluster-trust-bundle: {configmap: a}}   | configmap: unknown key
+          features: {add-img-pull-secret: creds}                 | add-img-pull-secret must be a map
+          features: {add-img-pull-secret: {name: 1.10}}          | put it in quotes
+          features: {add-img-pull-secret: {name: ""}}            | name is not a name
+          features: {add-cluster-trust-bundle: {configMap: no}}  | put it in quotes
+          {overrides: {}, imagePullSecretName: 010}              | put it in quotes
+          {overrides: {}, features: {}}                          | marks a Kyma config
+          {overrides: {}, Overrides: {}}                         | duplicate key
+          {overrides: {}, availableFeatures: [add-img-pull-secret]} | unknown feature
+          """)
+  void aConfigThatWouldGetTheWrongRightsIsRefused(String config, String message)
+      throws IOException {
+    var result = templateWith(config, "UTF-8");
+
+    assertThat(result.exitCode()).isNotZero();
+    assertThat(result.err()).contains(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16", "UTF-16LE", "ISO-8859-1"})
+  void aConfigInAnotherEncodingIsRefused(String charset) throws IOException {
+    assertThat(templateWith("features: {} # é", charset).err()).contains("save it as UTF-8");
+  }
+
+  @Test
+  void everyMapAndListMayBeLeftEmpty() {
+    String values =
+        """
+        {imagePullSecrets: , config: , resources: , podSecurityContext: , topologySpreadConstraints: ,
+         nodeSelector: , tolerations: , affinity: , podLabels: , podAnnotations: , extraArgs: , extraEnv: ,
+         extraVolumes: , extraVolumeMounts: , global: , audit: {enabled: true},
+         tls: {mode: cert-manager, issuerRef: },
+         metrics: {serviceMonitor: {enabled: true, labels: }, alerts: {enabled: true, labels: }},
+         networkPolicy: {enabled: true, webhookFrom: , metricsFrom: }}
+        """;
+
+    var result = template("--values=-").input(values).run();
+
+    assertThat(result.exitCode()).as(result.err()).isZero();
+  }
+
   @Test
   void aUsersLabelCannotBringTheWebhooksOwnPodsIntoItsScope() {
     var result =
@@ -84,6 +183,11 @@ class ChartValuesIT {
             .run();
 
     assertThat(result.out()).contains("team: platform").doesNotContain("name: other");
+  }
+
+  private SampleProcess.Result templateWith(String config, String charset) throws IOException {
+    byte[] bytes = config.replace(';', '\n').getBytes(Charset.forName(charset));
+    return template("--set-file=config=" + Files.write(directory.resolve("config"), bytes)).run();
   }
 
   private static SampleProcess.Builder template(Object... arguments) {

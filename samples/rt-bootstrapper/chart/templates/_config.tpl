@@ -1,0 +1,157 @@
+{{/*
+Rights follow the config at once, even one that the server goes on to refuse. So whatever decides them is read as the
+server reads it, or fails the release.
+*/}}
+
+{{/* The text that the server gets. */}}
+{{- define "rtb.config" -}}
+{{- if kindIs "string" .Values.config -}}
+{{ .Values.config }}
+{{- else if .Values.config -}}
+{{ toYaml .Values.config }}
+{{- else -}}
+features: {}
+{{- end -}}
+{{- end }}
+
+{{/* What the config has the bootstrapper copy: the names of a Secret and of a ConfigMap, each empty if none. */}}
+{{- define "rtb.copies" -}}
+{{- $config := include "rtb.config" . | include "rtb.parse" | fromJson -}}
+{{- $kyma := false -}}
+{{- range keys $config }}{{ $kyma = or $kyma (eq (lower .) "overrides") }}{{ end -}}
+{{- include (ternary "rtb.kymaCopies" "rtb.nativeCopies" $kyma) (list $config .Values.pullSecret.name) -}}
+{{- end }}
+
+{{/* Turns the config's text into JSON. */}}
+{{- define "rtb.parse" -}}
+{{- /* UTF-16 has zero bytes, and a regular expression takes any other malformed byte for U+FFFD. */ -}}
+{{- if regexMatch `[\x00\x{FFFD}]` (replace "\uFFFD" "" .) -}}
+  {{- fail "config is not UTF-8, which a ConfigMap needs; save it as UTF-8" -}}
+{{- end -}}
+{{- $text := trimPrefix "\uFEFF" . -}}
+{{- /* YAML refuses some JSON, such as "\/". */ -}}
+{{- $config := fromJson $text -}}
+{{- if or (not $config) (hasKey $config "Error") -}}
+  {{- if regexMatch `(?m)^[^#\n]*<<\s*:` $text -}}
+    {{- fail "config has a merge key (<<), which Helm resolves differently from the bootstrapper; write the keys out" -}}
+  {{- end -}}
+  {{- $documents := list -}}
+  {{- /* fromYaml reads the first document alone, even an empty one. */ -}}
+  {{- range regexSplit `(?m)^(---|\.\.\.|%YAML .*)(\s|$)` $text -1 -}}
+    {{- $document := fromYaml . -}}
+    {{- with $document.Error }}{{ fail (printf "config is not a YAML or JSON map; give a file with --set-file config=FILE: %v" .) }}{{ end -}}
+    {{- if or $document (regexMatch `(?m)^\s*\{` .) }}{{ $documents = append $documents $document }}{{ end -}}
+  {{- end -}}
+  {{- if not $documents }}{{ fail "config is empty; write \"features: {}\" to change no Pod" }}{{ end -}}
+  {{- if rest $documents }}{{ fail "config has a second YAML document; merge it into the first" }}{{ end -}}
+  {{- if rest (regexFindAll `(?m)^features\s*:` $text 2) }}{{ fail "config.features: duplicate key; merge the two" }}{{ end -}}
+  {{- $config = first $documents -}}
+{{- end -}}
+{{- toJson $config -}}
+{{- end }}
+
+{{/* "rtb.copies" for RTB's format. Takes the config and the pull Secret's default name. */}}
+{{- define "rtb.nativeCopies" -}}
+{{- $config := index . 0 -}}
+{{- include "rtb.checkKeys" (list "config" $config (list "features" "namespaces" "optOutAllowed" "annotationPrefix" "markers")) -}}
+{{- include "rtb.checkKeys" (list "config.features" $config.features list) -}}
+{{- $features := $config.features | default dict -}}
+{{- $sections := dict
+      "add-img-pull-secret" (list "name" "registries")
+      "add-cluster-trust-bundle" (list "name" "signerName" "labelSelector" "configMap" "key" "certWritePath" "volumeMountPath" "volumeName") -}}
+{{- range $feature, $keys := $sections -}}
+  {{- if hasKey $features $feature -}}
+    {{- include "rtb.checkKeys" (list (print "config.features." $feature) (get $features $feature) $keys) -}}
+  {{- else -}}
+    {{- /* Any other name may be a plug-in's. */ -}}
+    {{- range keys $features | sortAlpha -}}
+      {{- if include "rtb.resembles" (list . $feature) }}{{ fail (printf "config.features.%s: unknown feature; did you mean %q?" . $feature) }}{{ end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- $secret := "" -}}
+{{- if hasKey $features "add-img-pull-secret" -}}
+  {{- $name := (get $features "add-img-pull-secret" | default dict).name -}}
+  {{- $secret = include "rtb.objectName" (list "config.features.add-img-pull-secret.name" $name) | default (index . 1) -}}
+{{- end -}}
+{{- $bundle := get $features "add-cluster-trust-bundle" | default dict -}}
+secret: {{ quote $secret }}
+configMap: {{ include "rtb.objectName" (list "config.features.add-cluster-trust-bundle.configMap" $bundle.configMap) | quote }}
+{{- end }}
+
+{{/* The same for Kyma's formats, where keys match in any letter case and a null counts as absent. */}}
+{{- define "rtb.kymaCopies" -}}
+{{- $config := dict -}}
+{{- range $key, $value := index . 0 -}}
+  {{- if not (kindIs "invalid" $value) -}}
+    {{- if hasKey $config (lower $key) }}{{ fail (printf "config.%s: duplicate key; it is there in another letter case too" $key) }}{{ end -}}
+    {{- $_ := set $config (lower $key) $value -}}
+  {{- end -}}
+{{- end -}}
+{{- if hasKey $config "features" -}}
+  {{- fail "config.overrides marks a Kyma config, which has no \"features\"; move it under features.alter-img-registry" -}}
+{{- end -}}
+{{- $secret := "" -}}
+{{- if pick $config "imagepullsecretname" "imagepullsecretnamespace" "secretsyncinterval" -}}
+  {{- $secret = include "rtb.objectName" (list "config.imagePullSecretName" $config.imagepullsecretname) | default (index . 1) -}}
+{{- else if hasKey $config "availablefeatures" -}}
+  {{- $prefix := "rt-cfg.kyma-project.io/" -}}
+  {{- $known := list "alter-img-registry" "add-img-pull-secret" "set-fips-mode" "add-cluster-trust-bundle" "set-landscape" -}}
+  {{- $listed := $config.availablefeatures -}}
+  {{- range $item := ternary $listed (list $listed) (kindIs "slice" $listed) -}}
+    {{- if not (kindIs "invalid" $item) -}}
+      {{- $key := toString $item -}}
+      {{- if not (and (hasPrefix $prefix $key) (has (trimPrefix $prefix $key) $known)) -}}
+        {{- fail (printf "config.availableFeatures: unknown feature %q; write %s and one of %s" $key $prefix (join ", " $known)) -}}
+      {{- end -}}
+      {{- if eq $key (print $prefix "add-img-pull-secret") }}{{ $secret = index $ 1 }}{{ end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+secret: {{ quote $secret }}
+configMap: ""
+{{- end }}
+
+{{/* Fails unless a value is null or a map. Takes its path, the value, and the keys that it may have; any if none. */}}
+{{- define "rtb.checkKeys" -}}
+{{- $path := index . 0 }}{{ $value := index . 1 }}{{ $known := index . 2 -}}
+{{- if kindIs "map" $value -}}
+  {{- range keys $value | sortAlpha -}}
+    {{- if and $known (not (has . $known)) }}{{ fail (printf "%s.%s: unknown key; the keys are %s" $path . (join ", " $known)) }}{{ end -}}
+  {{- end -}}
+{{- else if not (kindIs "invalid" $value) -}}
+  {{- fail (printf "%s must be a map of keys and values; write {} for none" $path) -}}
+{{- end -}}
+{{- end }}
+
+{{/* The name of a Secret or a ConfigMap; empty for a null. Takes its path and the value. */}}
+{{- define "rtb.objectName" -}}
+{{- $path := index . 0 }}{{ $name := index . 1 -}}
+{{- if kindIs "string" $name -}}
+  {{- if not (regexMatch `^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$` $name) -}}
+    {{- fail (printf "%s is not a name; use lower-case letters, digits, '-' and '.'" $path) -}}
+  {{- end -}}
+  {{- $name -}}
+{{- else if not (kindIs "invalid" $name) -}}
+  {{- fail (printf "%s must be one name; put it in quotes if it looks like a number or a boolean" $path) -}}
+{{- end -}}
+{{- end }}
+
+{{/* Not empty if the first name is the second, a feature, with a word left out or at most two letters wrong. */}}
+{{- define "rtb.resembles" -}}
+{{- $typed := regexReplaceAll `^.*/|[^a-z0-9]` (index . 0 | lower) "" | replace "image" "img" -}}
+{{- $words := index . 1 | splitList "-" -}}
+{{- $wanted := join "" $words | splitList "" -}}
+{{- /* The edit distance, a row for each typed letter. */ -}}
+{{- $above := until (add1 (len $wanted) | int) -}}
+{{- range $i, $letter := splitList "" $typed -}}
+  {{- $row := list (add1 $i) -}}
+  {{- range $j, $other := $wanted -}}
+    {{- $replaced := add (index $above $j) (ternary 0 1 (eq $letter $other)) -}}
+    {{- $row = append $row (min $replaced (add1 (last $row)) (add1 (index $above (add1 $j)))) -}}
+  {{- end -}}
+  {{- $above = $row -}}
+{{- end -}}
+{{- $shortened := printf "^(%s)?(%s)?%ss?$" (index $words 0) (index $words 1) (slice $words 2 | join "") -}}
+{{- if or (le (last $above | int) 2) (regexMatch $shortened $typed) }}yes{{ end -}}
+{{- end }}
