@@ -48,7 +48,7 @@ housekeeping:
 audit:
   # A CronJob that runs "audit" with read-only rights, and fails when a Pod misses a mutation.
   enabled: false
-  # If empty, it runs only on request: kubectl create job NAME --from=cronjob/RELEASE-audit
+  # If empty, it runs only on request; "helm get notes" prints the command.
   schedule: ""
   # "table" or "json".
   output: table
@@ -89,6 +89,7 @@ resources:
   limits:
     memory: 384Mi
 # JVM flags that win over the image's, such as -Xmx128m. Raise the memory above by as much as the heap.
+# Another collector needs the image's switched off, as in "-XX:-UseSerialGC -XX:+UseG1GC".
 javaOptions: ""
 
 # On OpenShift, which assigns the ids, set runAsUser and runAsGroup to null.

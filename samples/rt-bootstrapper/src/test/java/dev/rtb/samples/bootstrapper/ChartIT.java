@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
@@ -199,6 +200,23 @@ class ChartIT {
 
   @Test
   @Order(7)
+  void theUpgradeInTheNotesChangesTheConfigAndKeepsTheOtherValues() throws IOException {
+    List<String> before = release.serverArguments();
+    String command = find("(?<=helm )upgrade .*", release.helm("get", "notes", NAME)).get(0);
+    Path config = write("given.yaml", CONFIG.formatted("renamed") + "# changed");
+
+    release.helm(
+        Stream.of(command.split(" "))
+            .map(word -> word.replace("CHART", "chart").replace("FILE", config.toString()))
+            .toArray());
+
+    assertThat(release.serverArguments()).isEqualTo(before).contains("--failure-policy=Fail");
+    assertThat(release.kubectl("get", "configmap/" + NAME + "-config", "-oyaml"))
+        .contains("# changed");
+  }
+
+  @Test
+  @Order(8)
   void uninstallingLeavesNoRegistrationThoughAReplicaStillRuns() {
     release.helm("uninstall", NAME);
 

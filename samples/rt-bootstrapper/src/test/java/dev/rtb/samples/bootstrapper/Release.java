@@ -42,13 +42,14 @@ final class Release {
     run(Helm.command().args("upgrade", NAME, "chart", ports).args(values));
   }
 
-  void helm(Object... arguments) {
-    run(Helm.command().args(arguments));
+  String helm(Object... arguments) {
+    return run(Helm.command().args(arguments));
   }
 
-  private void run(SampleProcess.Builder helm) {
+  private String run(SampleProcess.Builder helm) {
     var result = helm.args("--kubeconfig", plane.kubeconfig(), "--namespace", NAMESPACE).run();
     assertThat(result.exitCode()).as(result.err()).isZero();
+    return result.out();
   }
 
   String kubectl(String verb, String object, String option) {
