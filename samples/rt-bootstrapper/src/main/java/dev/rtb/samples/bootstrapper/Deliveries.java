@@ -93,9 +93,10 @@ final class Deliveries implements Component, AdmissionCallback {
     if (delivery.state() == Delivery.State.CONFLICT) {
       return "the Pod uses what its namespace already has: ";
     }
+    // The namespace may still have one, such as a copy that could not be adopted.
     return feature.equals(PULL_SECRET)
-        ? "the pull Secret is not in this namespace, so pulls may fail: "
-        : "the Pod will wait until the CA bundle is in this namespace: ";
+        ? "the pull Secret could not be copied or updated here, so pulls may fail: "
+        : "the CA bundle could not be copied or updated here, so the Pod may wait for it: ";
   }
 
   private synchronized void follow() {
