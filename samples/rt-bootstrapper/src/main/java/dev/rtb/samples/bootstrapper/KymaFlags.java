@@ -7,7 +7,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
-/** The original's other flags, accepted so that its Deployment runs unchanged. */
+/** The original's other flags, accepted so that its arguments can be kept. */
 final class KymaFlags {
   private static final Logger log = LoggerFactory.getLogger(KymaFlags.class);
 

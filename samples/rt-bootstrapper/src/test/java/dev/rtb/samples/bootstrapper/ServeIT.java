@@ -198,7 +198,8 @@ class ServeIT {
             .args("--annotations=rt-cfg.kyma-project.io/all=true")
             .run()
             .err();
-    assertThat(warnings).contains("pulls may fail", "the Pod will wait until the CA bundle");
+    assertThat(warnings)
+        .contains("the pull Secret could not be copied or updated", "the Pod may wait for it");
     assertThat(plane.kubectl("get", "pod", "app", "-n", namespace, "-o", "json"))
         .contains("landscape-ca")
         .doesNotContain("optional");
@@ -216,6 +217,32 @@ class ServeIT {
                 .getName()
                 .equals("renamed"));
     assertThat(copy(namespace, "renamed")).contains(CREDENTIAL);
+  }
+
+  /** Returns a kubeconfig with the original's rights, and those that the migration guide adds. */
+  private static Path originalsAccount(String home) throws IOException {
+    String account = "rt-bootstrapper-controller-manager";
+    Path kubeconfig = plane.kubeconfig(home, account);
+    Map.of(
+            "configmaps,namespaces", "get,list,watch",
+            "secrets", "create,get,list,patch,watch",
+            "mutatingwebhookconfigurations", "get,patch",
+            "leases", "create,get,update")
+        .forEach(
+            (resources, verbs) -> {
+              String role = "original-" + resources.replace(',', '-');
+              plane.kubectl(
+                  "create", "clusterrole", role, "--resource=" + resources, "--verb=" + verbs);
+              plane.kubectl(
+                  "create",
+                  "clusterrolebinding",
+                  role,
+                  "--clusterrole=" + role,
+                  "--serviceaccount=" + home + ":" + account);
+            });
+    String additions = Files.readString(Path.of("examples/kyma-rights.yaml"));
+    plane.apply(additions.replace("kyma-system", home).replace(PULL, "kyma"));
+    return kubeconfig;
   }
 
   @Test
@@ -264,6 +291,7 @@ class ServeIT {
     Server server =
         start(
             port,
+            "--kubeconfig=" + originalsAccount(home),
             "-leader-elect=true",
             "--webhook-cert-path=" + directory,
             "--enable-http2=false",
@@ -289,6 +317,7 @@ class ServeIT {
     assertThat(server.process.err())
         .containsOnlyOnce("--enable-http2 is accepted, but has no effect")
         .containsOnlyOnce("--metrics-cert-path is accepted")
+        .doesNotContain("is forbidden")
         .startsWith("{");
 
     plane.kubectl("delete", "secret", "kyma", "-n", home);
