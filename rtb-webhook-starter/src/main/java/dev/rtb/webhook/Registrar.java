@@ -118,7 +118,11 @@ final class Registrar {
     if (existing == null) {
       create(caBundle);
     } else if (spec.registration().whole() && mayWriteSpec(reachable)) {
-      maintain(existing, current && webhooks().size() == 1 ? liveBundle() : caBundle);
+      List<V1MutatingWebhook> webhooks = spec.webhooks(caBundle);
+      if (current) {
+        webhooks.forEach(this::keepLiveBundle);
+      }
+      maintain(existing, webhooks);
     } else if (!current && caBundle != null) {
       writeBundle(existing, caBundle);
     }
@@ -148,18 +152,17 @@ final class Registrar {
                           "%s is not created, as its owner, %s, is gone".formatted(this, owner))));
     }
     var wanted = new V1MutatingWebhookConfiguration().metadata(metadata);
-    wrote("Created", api.create(wanted.addWebhooksItem(spec.webhook(caBundle))));
+    wrote("Created", api.create(wanted.webhooks(spec.webhooks(caBundle))));
     oursAt = clock.instant();
   }
 
-  private void maintain(V1MutatingWebhookConfiguration existing, byte @Nullable [] caBundle) {
+  private void maintain(V1MutatingWebhookConfiguration existing, List<V1MutatingWebhook> wanted) {
     V1ObjectMeta metadata = existing.getMetadata();
     List<V1OwnerReference> owners = metadata.getOwnerReferences();
     Optional<V1OwnerReference> missingOwner =
         owner == null || (owners != null && owners.stream().anyMatch(owner::matches))
             ? Optional.empty()
             : find(owner);
-    List<V1MutatingWebhook> wanted = List.of(spec.webhook(caBundle));
     if (missingOwner.isPresent()
         || !wanted.equals(webhooks())
         || !fingerprint.equals(liveFingerprint())) {
@@ -220,8 +223,14 @@ final class Registrar {
     return live == null || live.getWebhooks() == null ? List.of() : live.getWebhooks();
   }
 
-  private byte @Nullable [] liveBundle() {
-    return webhooks().get(0).getClientConfig().getCaBundle();
+  /** A bundle that is in order stays byte for byte, so that nothing fights whoever injects it. */
+  private void keepLiveBundle(V1MutatingWebhook wanted) {
+    for (V1MutatingWebhook webhook : webhooks()) {
+      byte[] pem = webhook.getClientConfig().getCaBundle();
+      if (pem != null && webhook.getName().equals(wanted.getName())) {
+        wanted.getClientConfig().setCaBundle(pem);
+      }
+    }
   }
 
   private @Nullable String liveFingerprint() {

@@ -18,18 +18,15 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** What the registered webhook should be. */
+/** What the registered webhooks should be. */
 record WebhookSpec(Registration registration, String path, FailurePolicy policy, Scope scope) {
-  private static final String NAME = "pods.rtb.dev";
-
   private static final String NOT_A_MIRROR =
       "!has(object.metadata.annotations)"
           + " || !('kubernetes.io/config.mirror' in object.metadata.annotations)";
 
-  private static final String CREATES_OR_CHANGES_AN_IMAGE =
+  private static final String CHANGES_AN_IMAGE =
       String.join(
           " || ",
-          "request.operation != 'UPDATE'",
           "(has(request.subResource) && request.subResource == 'ephemeralcontainers')",
           imagesDiffer("containers"),
           imagesDiffer("initContainers"));
@@ -45,8 +42,25 @@ record WebhookSpec(Registration registration, String path, FailurePolicy policy,
     }
   }
 
+  /**
+   * For any condition the API server converts the whole Pod, which takes a tenth of its creation.
+   * So creations have a webhook of their own, with a condition only where an outage needs it.
+   */
+  List<V1MutatingWebhook> webhooks(byte @Nullable [] caBundle) {
+    var notAMirror = new V1MatchCondition().name("not-a-mirror").expression(NOT_A_MIRROR);
+    var newImage = new V1MatchCondition().name("changes-an-image").expression(CHANGES_AN_IMAGE);
+    return List.of(
+        webhook(caBundle, "CREATE", "pods")
+            .name("pods.rtb.dev")
+            .matchConditions(policy == FailurePolicy.FAIL ? List.of(notAMirror) : List.of()),
+        webhook(caBundle, "UPDATE", "pods", "pods/ephemeralcontainers")
+            .name("updates.pods.rtb.dev")
+            .matchConditions(List.of(notAMirror, newImage)));
+  }
+
   /** Spells out every field that the API server would default, so that a steady state is equal. */
-  V1MutatingWebhook webhook(byte @Nullable [] caBundle) {
+  private V1MutatingWebhook webhook(
+      byte @Nullable [] caBundle, String operation, String... resources) {
     var namespaces = new TreeMap<>(scope.excludedNamespaceLabels());
     namespaces.merge(
         "kubernetes.io/metadata.name",
@@ -57,22 +71,15 @@ record WebhookSpec(Registration registration, String path, FailurePolicy policy,
           return both;
         });
     return new V1MutatingWebhook()
-        .name(NAME)
         .clientConfig(clientConfig().caBundle(caBundle))
         .admissionReviewVersions(List.of("v1"))
         .addRulesItem(
             new V1RuleWithOperations()
                 .apiGroups(List.of(""))
                 .apiVersions(List.of("v1"))
-                .operations(List.of("CREATE", "UPDATE"))
-                .resources(List.of("pods", "pods/ephemeralcontainers"))
+                .operations(List.of(operation))
+                .resources(List.of(resources))
                 .scope("Namespaced"))
-        .addMatchConditionsItem(
-            new V1MatchCondition().name("not-a-mirror").expression(NOT_A_MIRROR))
-        .addMatchConditionsItem(
-            new V1MatchCondition()
-                .name("creates-or-changes-an-image")
-                .expression(CREATES_OR_CHANGES_AN_IMAGE))
         .namespaceSelector(without(namespaces))
         .objectSelector(without(scope.excludedPodLabels()))
         .failurePolicy(policy == FailurePolicy.FAIL ? "Fail" : "Ignore")
@@ -84,7 +91,7 @@ record WebhookSpec(Registration registration, String path, FailurePolicy policy,
 
   /** Tells this spec from that of another version of the application. */
   String fingerprint() {
-    String text = webhook(null) + "\n" + registration.owner;
+    String text = webhooks(null) + "\n" + registration.owner;
     return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 16);
   }
 

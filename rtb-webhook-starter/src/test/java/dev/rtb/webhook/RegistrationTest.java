@@ -53,6 +53,7 @@ class RegistrationTest {
     assertThat(webhook().getSideEffects()).isEqualTo("NoneOnDryRun");
     assertThat(webhook().getReinvocationPolicy()).isEqualTo("IfNeeded");
     assertThat(webhook().getFailurePolicy()).isEqualTo("Ignore");
+    assertThat(webhook().getMatchConditions()).as("what would slow every creation").isEmpty();
   }
 
   @Test
@@ -79,7 +80,7 @@ class RegistrationTest {
   @Test
   void driftIsRepairedAndOtherToolsMetadataStays() {
     stage.start(stage.server(pipeline, port).build()).ready();
-    V1MutatingWebhook wanted = webhook();
+    var wanted = stored("rtb").getWebhooks();
 
     stage
         .registrations()
@@ -88,16 +89,17 @@ class RegistrationTest {
             Api.Patch.STRATEGIC,
             """
             {"metadata": {"labels": {"team": "a"}, "annotations": {"note": "b"}},
-             "webhooks": [{"name": "pods.rtb.dev", "timeoutSeconds": 1, "matchConditions": null,
-                           "clientConfig": {"caBundle": "Cg=="}}]}
+             "webhooks": [{"name": "pods.rtb.dev", "timeoutSeconds": 1,
+                           "clientConfig": {"caBundle": "Cg=="}},
+                          {"name": "updates.pods.rtb.dev", "matchConditions": null}]}
             """);
-    eventually(() -> assertThat(webhook()).isEqualTo(wanted));
+    eventually(() -> assertThat(stored("rtb").getWebhooks()).isEqualTo(wanted));
     assertThat(stored("rtb").getMetadata().getLabels()).containsEntry("team", "a");
     assertThat(stored("rtb").getMetadata().getAnnotations()).containsEntry("note", "b");
 
     stage.registrations().delete("rtb");
     eventually(() -> assertThat(stage.registrations().get("rtb")).isPresent());
-    assertThat(webhook()).isEqualTo(wanted);
+    assertThat(stored("rtb").getWebhooks()).isEqualTo(wanted);
   }
 
   @Test
@@ -183,7 +185,10 @@ class RegistrationTest {
         .patch(
             "rtb",
             Api.Patch.JSON,
-            "[{\"op\":\"add\",\"path\":\"/webhooks/0/clientConfig/caBundle\",\"value\":\"%s\"}]"
+            """
+            [{"op": "add", "path": "/webhooks/0/clientConfig/caBundle", "value": "%1$s"},
+             {"op": "add", "path": "/webhooks/1/clientConfig/caBundle", "value": "%1$s"}]
+            """
                 .formatted(bundle));
 
     stage.awaitAdapting();
