@@ -48,21 +48,20 @@ classpath="$jar:$home/lib/*"
 if [ "$plugins" = true ]; then classpath="$classpath:$home/plugins/*"; fi
 
 # The JVM refuses to start with two collectors.
-case "$JAVA_OPTS $JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS" in
-  *-XX:+UseSerialGC\ *) flags= ;;
-  *-XX:+Use*GC\ *) flags=-XX:-UseSerialGC ;;
+case "$JAVA_OPTS $JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS $_JAVA_OPTIONS" in
+  *-XX:+UseG1GC* | *-XX:+UseParallelGC* | *-XX:+UseZGC* | *-XX:+UseShenandoahGC*) flags=-XX:-UseSerialGC ;;
   *) flags= ;;
 esac
 
 # A preview holds its whole input, and a large chart does not fit a server's heap.
-if [ "$1" = preview ]; then flags="$flags -Xms96m -Xmx1g -Xmn64m"; fi
+if [ "$1" = preview ]; then flags="$flags -Xmx1g -Xmn16m"; fi
 
 # One malloc arena saves memory at no cost in CPU.
 if [ -z "$MALLOC_ARENA_MAX" ]; then export MALLOC_ARENA_MAX=1; fi
 # The compiler works in blocks of 32 KB. Mapped one by one, they go back to the system when it is done.
 if [ -z "$MALLOC_MMAP_THRESHOLD_" ]; then export MALLOC_MMAP_THRESHOLD_=30000; fi
 # With no locale, the JVM garbles paths and variables that are not ASCII.
-if [ -z "$LC_ALL$LC_CTYPE$LANG" ]; then export LANG=C.UTF-8; fi
+case $LC_ALL$LC_CTYPE:$LANG in : | :C | :POSIX) export LANG=C.UTF-8 ;; esac
 
 set -f
 # shellcheck disable=SC2086

@@ -30,10 +30,19 @@ class LauncherIT {
     // The shell makes the name, as this JVM's own locale may not be able to.
     String script = "name=$(printf 'z\\303\\263'); exec target/dist/bin/rt-bootstrapper preview ";
     var result =
-        SampleProcess.of(Path.of("/bin/sh")).env("LANG", "C").args("-c", script + arguments).run();
+        SampleProcess.of(Path.of("/bin/sh"))
+            .env("LC_ALL", "C")
+            .args("-c", script + arguments)
+            .run();
 
     assertThat(result.exitCode()).as(result.err()).isEqualTo(2);
     assertThat(result.err()).contains("set LC_ALL=C.UTF-8").doesNotContain("Exception");
+  }
+
+  @Test
+  void flagsThatOnlyLookLikeACollectorLeaveItAlone() {
+    assertThat(flagsWith("-XX:+UseContainerSupport -XX:+DisableExplicitGC"))
+        .contains("-XX:+UseSerialGC");
   }
 
   private static String flagsWith(String options) {
