@@ -1,8 +1,12 @@
 package dev.rtb.benchmarks;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.rtb.benchmarks.peer.JosdkWebhook;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -17,6 +21,7 @@ public class HandlerBenchmark {
   @Param("typical.json")
   public String file;
 
+  private final JsonFactory json = new JsonFactory();
   private byte[] review;
 
   /** Only a fork that measures RTB starts it. */
@@ -52,6 +57,15 @@ public class HandlerBenchmark {
   @Benchmark
   public byte[] rtb(Ours ours) {
     return ours.handler.answer(review);
+  }
+
+  /** The floor for a handler that checks the review's syntax with jackson-core. */
+  @Benchmark
+  public @Nullable JsonToken scan() throws IOException {
+    try (JsonParser parser = json.createParser(review)) {
+      parser.nextToken();
+      return parser.skipChildren().currentToken();
+    }
   }
 
   @Benchmark

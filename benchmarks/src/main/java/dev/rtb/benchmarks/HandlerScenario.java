@@ -18,12 +18,14 @@ final class HandlerScenario {
   private final Run run;
   private final Path kubeconfig;
   private final String file;
-  private final Side rtb = new Side("rtb");
-  private final Side peer = new Side("peer");
+  // The peer's time settles after about 15 seconds.
+  private final Side rtb = new Side("rtb", 20);
+  private final Side peer = new Side("peer", 20);
+  private final Side scan = new Side("scan", 3);
 
-  private record Side(String method, Series time, Series allocation) {
-    Side(String method) {
-      this(method, new Series(" µs"), new Series(" KB"));
+  private record Side(String method, int warmUpSeconds, Series time, Series allocation) {
+    Side(String method, int warmUpSeconds) {
+      this(method, warmUpSeconds, new Series(" µs"), new Series(" KB"));
     }
   }
 
@@ -55,6 +57,7 @@ final class HandlerScenario {
     for (int round = 0; round < run.rounds(3); round++) {
       fork(rtb);
       fork(peer);
+      fork(scan);
     }
     run.table()
         .atLeast(
@@ -62,6 +65,11 @@ final class HandlerScenario {
             peer.time() + " ÷ " + rtb.time(),
             peer.time().over(rtb.time()),
             target);
+    run.table()
+        .note(
+            "The same, RTB ÷ jackson-core only skipping over it",
+            rtb.time() + " ÷ " + scan.time(),
+            rtb.time().over(scan.time()));
   }
 
   private void fork(Side side) throws RunnerException {
@@ -74,9 +82,9 @@ final class HandlerScenario {
             .forks(1)
             .mode(Mode.AverageTime)
             .timeUnit(TimeUnit.MICROSECONDS)
-            .warmupIterations(run.rounds(7))
+            .warmupIterations(run.rounds(side.warmUpSeconds()))
             .warmupTime(TimeValue.seconds(1))
-            .measurementIterations(3)
+            .measurementIterations(7)
             .measurementTime(TimeValue.milliseconds(500))
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true)

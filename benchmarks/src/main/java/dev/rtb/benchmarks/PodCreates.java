@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rtb.fixtures.SampleProcess;
+import io.kubernetes.client.openapi.models.AdmissionregistrationV1WebhookClientConfig;
 import io.kubernetes.client.openapi.models.V1LabelSelector;
 import io.kubernetes.client.openapi.models.V1MutatingWebhook;
 import io.kubernetes.client.openapi.models.V1MutatingWebhookConfiguration;
@@ -14,11 +15,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.Consumer;
 
 /** Times the creation of real Pods through the API server. Each contender has a namespace. */
 final class PodCreates {
+  private static final int WARM_ROUNDS = 3;
   private static final int ROUNDS = 9;
-  private static final int PODS_PER_ROUND = 60;
+  private static final int PODS_PER_ROUND = 150;
   private static final int FIRST = 100;
 
   @SuppressWarnings("ArrayRecordComponent") // Each is equal to itself alone, as it should be.
@@ -63,29 +66,49 @@ final class PodCreates {
     }
   }
 
-  /** Needs the warm server to be gone, since each new one takes its port. */
+  /**
+   * New servers take over the registration in turn, as in a rolling upgrade. The warm one keeps a
+   * namespace of its own, and is timed just before each starts.
+   */
   void measureCold() throws Exception {
-    var medians = new Series(" ms");
+    Arm warm = outOfScope(Workload.SECOND_NAMESPACE);
+    register(warm, config -> {});
+    var newcomer = new Rtb(run, stage);
     var veryFirst = new Series(" ms");
-    for (int round = 0; round < run.rounds(5); round++) {
-      try (Https api = stage.connect();
-          SampleProcess server = rtb.ready(rtb.serve())) {
-        veryFirst.add(create(api, ours));
-        var times = new Series(" ms");
-        for (int i = 1; i < FIRST; i++) {
-          times.add(create(api, ours));
-        }
-        medians.add(times.median());
+    var cold = new Series(" ms");
+    try (Https api = stage.connect()) {
+      adaptedSpec(api, warm);
+      try (SampleProcess takeover = newcomer.ready(newcomer.serve())) {
+        adaptedSpec(api, ours);
       }
-      deletePods(ours);
+      for (int round = 0; round < run.rounds(7); round++) {
+        deletePods(ours);
+        deletePods(warm);
+        warm.millis().add(medianOf(FIRST, api, warm));
+        try (SampleProcess server = newcomer.ready(newcomer.serve())) {
+          veryFirst.add(create(api, ours));
+          cold.add(medianOf(FIRST - 1, api, ours));
+          if (!newcomer.scrape().contains("rtb_admission_duration_seconds_count " + FIRST + "\n")) {
+            throw new IllegalStateException("the new server did not see each Pod once");
+          }
+        }
+      }
     }
     run.table()
         .atMost(
             "Pod create, first 100 after ready ÷ warm",
-            medians + " ÷ " + ours.millis(),
-            medians.overMedianOf(ours.millis()),
+            cold + " ÷ " + warm.millis(),
+            cold.over(warm.millis()),
             1.25);
     run.table().note("Pod create, the very first after ready", "", veryFirst);
+  }
+
+  private static double medianOf(int pods, Https api, Arm arm) throws IOException {
+    var times = new Series(" ms");
+    for (int i = 0; i < pods; i++) {
+      times.add(create(api, arm));
+    }
+    return times.median();
   }
 
   private String beside(Arm other) {
@@ -96,7 +119,7 @@ final class PodCreates {
   private void interleave(Https api, List<Arm> arms) throws IOException {
     var random = new Random(1);
     var order = new ArrayList<>(arms);
-    for (int round = -1; round < run.rounds(ROUNDS); round++) {
+    for (int round = -run.rounds(WARM_ROUNDS); round < run.rounds(ROUNDS); round++) {
       List<Series> times = arms.stream().map(arm -> new Series(" ms")).toList();
       for (int i = 0; i < run.size(PODS_PER_ROUND); i++) {
         Collections.shuffle(order, random);
@@ -149,21 +172,22 @@ final class PodCreates {
     return new Arm(namespace, stage.createPod(namespace), new Series(" ms"));
   }
 
-  /** Registers another server with RTB's own rules and conditions, for one namespace. */
   private Arm register(Arm arm, Peers peers, Contender server) {
+    String url = "https://127.0.0.1:" + server.port() + Contender.PATH;
+    register(arm, config -> config.url(url).caBundle(peers.authority()));
+    return arm;
+  }
+
+  /** Registers a server with RTB's own rules and conditions, for one namespace. */
+  private void register(Arm arm, Consumer<AdmissionregistrationV1WebhookClientConfig> server) {
     V1MutatingWebhookConfiguration copy =
         rtb.registration().metadata(new V1ObjectMeta().name(arm.namespace()));
     for (V1MutatingWebhook webhook : Objects.requireNonNull(copy.getWebhooks())) {
-      webhook
-          .namespaceSelector(
-              new V1LabelSelector()
-                  .putMatchLabelsItem("kubernetes.io/metadata.name", arm.namespace()))
-          .getClientConfig()
-          .url("https://127.0.0.1:" + server.port() + Contender.PATH)
-          .caBundle(peers.authority());
+      webhook.namespaceSelector(
+          new V1LabelSelector().putMatchLabelsItem("kubernetes.io/metadata.name", arm.namespace()));
+      server.accept(webhook.getClientConfig());
     }
     stage.plane.cluster().api(V1MutatingWebhookConfiguration.class).create(copy);
-    return arm;
   }
 
   private void deletePods(Arm arm) throws IOException {

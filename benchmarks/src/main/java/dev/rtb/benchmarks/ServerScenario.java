@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 
 /** The servers under load: their CPU and memory, and then what a Pod's creator waits for. */
 final class ServerScenario {
-  /** Twice the calls after which the optimising compiler takes a method. */
-  private static final int WARM_REQUESTS = 30_000;
+  /** With one optimising compiler thread, a server's time settles after about 40,000. */
+  private static final int WARM_REQUESTS = 50_000;
 
   private static final int ROUNDS = 7;
   private static final Path CHART_VALUES = Path.of("samples/rt-bootstrapper/chart/values.yaml");
@@ -40,9 +40,14 @@ final class ServerScenario {
         JsonNode pod = Workload.patched(review, ours.answer(review));
         Workload.requireSame("the peer", pod, Workload.patched(review, josdk.answer(review)));
         load(run, rtb, new Side(ours, 8000), new Side(josdk, 1500), new Side(constant, 12_000));
+        // The captured review is a dry run, which leaves the code for real Pods uncompiled.
+        byte[] real = Contender.post(Workload.notADryRun(review));
+        for (Contender server : List.of(ours, josdk, constant)) {
+          send(server, real, run.size(WARM_REQUESTS / 2));
+        }
         creates.measureWarm(peers, josdk, constant);
+        creates.measureCold();
       }
-      creates.measureCold();
     }
   }
 

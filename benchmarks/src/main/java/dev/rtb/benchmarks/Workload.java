@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 /** The reviews, captured from kube-apiserver 1.34, and the config that RTB runs them under. */
 final class Workload {
   static final ObjectMapper JSON = new ObjectMapper();
+  static final String SECOND_NAMESPACE = "warm";
 
   private Workload() {}
 
@@ -22,9 +23,9 @@ final class Workload {
     return Resources.toByteArray(Resources.getResource(Workload.class, name));
   }
 
-  /** Returns the four mutations, on in {@code kyma-system}. */
+  /** Returns the four mutations, on in {@code kyma-system} and one more namespace. */
   static String config() {
-    return config(2, 1);
+    return config(2, 2);
   }
 
   /** The same, padded to so many rewrite rules and listed namespaces. Half of those are globs. */
@@ -41,13 +42,15 @@ final class Workload {
           add-cluster-trust-bundle: {name: landscape-ca}
         namespaces:
           kyma-system: [all]
+          %s: [all]
         %s
         """
         .formatted(
             IntStream.range(2, rules)
                 .mapToObj(i -> "      docker.io/org" + i + ": mirror.example/org" + i)
                 .collect(Collectors.joining("\n")),
-            IntStream.range(1, namespaces)
+            SECOND_NAMESPACE,
+            IntStream.range(2, namespaces)
                 .mapToObj(i -> "  team-" + i + (i % 2 == 0 ? "" : "-*") + ": [all]")
                 .collect(Collectors.joining("\n")));
   }
@@ -73,6 +76,12 @@ final class Workload {
 
   private static String fieldKey(String container) {
     return "k:{\"name\":\"" + container + "\"}";
+  }
+
+  static byte[] notADryRun(byte[] review) throws IOException {
+    JsonNode tree = JSON.readTree(review);
+    tree.withObjectProperty("request").put("dryRun", false);
+    return JSON.writeValueAsBytes(tree);
   }
 
   /** Returns the typical Pod as its creator sent it, for any namespace. */
