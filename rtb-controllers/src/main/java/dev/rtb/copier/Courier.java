@@ -2,6 +2,7 @@ package dev.rtb.copier;
 
 import dev.rtb.cluster.Cluster;
 import dev.rtb.cluster.ClusterException;
+import dev.rtb.controllers.internal.Cached;
 import dev.rtb.controllers.internal.Desired;
 import dev.rtb.controllers.internal.Kind;
 import dev.rtb.controllers.internal.Stored;
@@ -11,10 +12,12 @@ import io.kubernetes.client.openapi.models.V1Namespace;
 import io.kubernetes.client.openapi.models.V1OwnerReference;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -111,17 +114,22 @@ final class Courier {
       }
     }
     var pending = new ArrayList<Desired>();
+    var cached = new HashMap<Desired, Cached>();
     for (Item item : items) {
       Desired copy = plan.copyOf(item, sources.of(item), namespace).withOwner(reference);
-      if (watches == null
-          || watches.ownCopy(item, namespace).map(Stored::of).filter(copy::isMetBy).isEmpty()) {
+      Optional<Cached> known =
+          watches == null ? Optional.empty() : watches.ownCopy(item, namespace);
+      if (known.map(Cached::stored).filter(copy::isMetBy).isEmpty()) {
         pending.add(copy);
+        known.ifPresent(version -> cached.put(copy, version));
       }
     }
+    Predicate<Stored> ours = stored -> claim(stored) && (correct || !plan.owns(stored));
     for (Desired copy : items.size() > 1 ? writableAsGroup(pending) : pending) {
-      Writer.Action action =
-          writer.apply(copy, stored -> claim(stored) && (correct || !plan.owns(stored))).action();
-      report(copy.content().kind(), copy.name(), action);
+      Cached known = cached.get(copy);
+      Writer.Result result =
+          known == null ? writer.apply(copy, ours) : writer.apply(copy, known, ours);
+      report(copy.content().kind(), copy.name(), result.action());
     }
     if (obstacle != null) {
       String holder = obstacle.labels().getOrDefault(Plan.OWNER_LABEL, plan.name());

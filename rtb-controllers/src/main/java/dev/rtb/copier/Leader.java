@@ -1,14 +1,13 @@
 package dev.rtb.copier;
 
+import dev.rtb.controllers.internal.Cached;
 import dev.rtb.controllers.internal.Events;
 import dev.rtb.controllers.internal.Kind;
 import dev.rtb.controllers.internal.Stored;
 import dev.rtb.controllers.internal.Writer;
 import dev.rtb.copier.Delivery.State;
 import dev.rtb.manager.Component;
-import io.kubernetes.client.common.KubernetesObject;
 import io.kubernetes.client.openapi.models.V1Namespace;
-import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -69,9 +68,7 @@ final class Leader {
     }
     caches.namespaces.onChange(this::namespaceChanged);
     caches.sources.values().forEach(source -> source.onChange((before, after) -> resync()));
-    caches.copies.forEach(
-        (kind, informer) ->
-            informer.onChange((before, after) -> copyChanged(caches, kind, before, after)));
+    caches.copies.values().forEach(informer -> informer.onChange(this::copyChanged));
     backlog.work(plan.workers(), caches::awaitSync, this::visit);
     context.every("sweep", plan.sweep(), () -> sweep(caches));
   }
@@ -153,15 +150,11 @@ final class Leader {
     return Targets.metadata(namespace).getUid();
   }
 
-  private void copyChanged(
-      Watches caches,
-      Kind kind,
-      @Nullable KubernetesObject before,
-      @Nullable KubernetesObject after) {
-    V1ObjectMeta meta = Objects.requireNonNull(after == null ? before : after).getMetadata();
-    String namespace = Objects.requireNonNull(meta.getNamespace());
-    var place = new Place(kind, Objects.requireNonNull(meta.getName()));
-    boolean ours = after != null && caches.isOurs(kind, after);
+  private void copyChanged(@Nullable Cached before, @Nullable Cached after) {
+    Stored copy = Objects.requireNonNull(after == null ? before : after).stored();
+    String namespace = copy.namespace();
+    var place = new Place(copy.content().kind(), copy.name());
+    boolean ours = after != null && plan.owns(copy);
     copies.compute(
         namespace,
         (key, known) -> {

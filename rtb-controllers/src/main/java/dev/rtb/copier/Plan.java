@@ -142,24 +142,10 @@ abstract class Plan {
   }
 
   boolean owns(Stored object) {
-    return owns(
-        object.content().kind(),
-        object.namespace(),
-        object.name(),
-        object.labels(),
-        object.annotations());
-  }
-
-  boolean owns(
-      Kind kind,
-      String namespace,
-      String name,
-      Map<String, String> labels,
-      Map<String, String> annotations) {
-    String place = namespace + "/" + name;
-    return name().equals(labels.get(OWNER_LABEL))
-        && place.equals(annotations.getOrDefault(PLACE, place))
-        && !isSource(kind, namespace, name);
+    String place = object.namespace() + "/" + object.name();
+    return name().equals(object.labels().get(OWNER_LABEL))
+        && place.equals(object.annotations().getOrDefault(PLACE, place))
+        && !isSource(object.content().kind(), object.namespace(), object.name());
   }
 
   /** Some replicators copy labels and no annotations, so the label alone may be a user's clone. */

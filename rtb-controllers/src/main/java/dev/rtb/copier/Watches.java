@@ -1,13 +1,11 @@
 package dev.rtb.copier;
 
 import dev.rtb.cluster.Cluster;
+import dev.rtb.controllers.internal.Cached;
 import dev.rtb.controllers.internal.Kind;
-import dev.rtb.controllers.internal.Stored;
 import dev.rtb.manager.Component;
 import dev.rtb.manager.Component.Informer;
-import io.kubernetes.client.common.KubernetesObject;
 import io.kubernetes.client.openapi.models.V1Namespace;
-import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -20,8 +18,8 @@ import java.util.Optional;
 /** The caches of one copier: namespaces, its sources by name, and its copies by label. */
 final class Watches {
   final Informer<V1Namespace> namespaces;
-  final Map<Item, Informer<? extends KubernetesObject>> sources = new HashMap<>();
-  final Map<Kind, Informer<? extends KubernetesObject>> copies = new EnumMap<>(Kind.class);
+  final Map<Item, Informer<Cached>> sources = new HashMap<>();
+  final Map<Kind, Informer<Cached>> copies = new EnumMap<>(Kind.class);
   private final List<Informer<?>> all = new ArrayList<>();
   private final Plan plan;
 
@@ -30,7 +28,7 @@ final class Watches {
     Cluster cluster = context.cluster();
     namespaces = context.informer(cluster.api(V1Namespace.class));
     for (Item item : plan.items()) {
-      var api = item.kind().models(cluster);
+      var api = item.kind().cached(cluster);
       sources.put(
           item,
           context.informer(api.in(plan.sourceNamespace()).fields("metadata.name=" + item.name())));
@@ -60,22 +58,12 @@ final class Watches {
         item ->
             Objects.requireNonNull(sources.get(item))
                 .get(plan.sourceNamespace(), item.name())
-                .map(Stored::of));
+                .map(Cached::stored));
   }
 
-  Optional<? extends KubernetesObject> ownCopy(Item item, String namespace) {
+  Optional<Cached> ownCopy(Item item, String namespace) {
     return Objects.requireNonNull(copies.get(item.kind()))
         .get(namespace, item.copyName())
-        .filter(copy -> isOurs(item.kind(), copy));
-  }
-
-  boolean isOurs(Kind kind, KubernetesObject object) {
-    V1ObjectMeta meta = object.getMetadata();
-    return plan.owns(
-        kind,
-        Objects.requireNonNull(meta.getNamespace()),
-        Objects.requireNonNull(meta.getName()),
-        Objects.requireNonNullElse(meta.getLabels(), Map.of()),
-        Objects.requireNonNullElse(meta.getAnnotations(), Map.of()));
+        .filter(copy -> plan.owns(copy.stored()));
   }
 }

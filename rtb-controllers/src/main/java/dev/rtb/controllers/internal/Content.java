@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a Secret or ConfigMap holds, as on the wire: maps of {@code byte[]} compare by identity.
@@ -26,18 +25,13 @@ public record Content(
 
   /** Returns a Secret's content; the usual type is {@code Opaque}. */
   public static Content secret(String type, Map<String, byte[]> data) {
-    return new Content(Kind.SECRET, type.isEmpty() ? "Opaque" : type, encode(data), Map.of());
+    Map<String, String> encoded = Maps.transformValues(data, Base64.getEncoder()::encodeToString);
+    return new Content(Kind.SECRET, type.isEmpty() ? "Opaque" : type, encoded, Map.of());
   }
 
   /** Returns a ConfigMap's content. */
   public static Content configMap(Map<String, String> data) {
     return new Content(Kind.CONFIG_MAP, "", data, Map.of());
-  }
-
-  static Map<String, String> encode(@Nullable Map<String, byte[]> data) {
-    return data == null
-        ? Map.of()
-        : Maps.transformValues(data, v -> v == null ? "" : Base64.getEncoder().encodeToString(v));
   }
 
   /** Returns the sorted keys that are in one alone, or whose values differ. */

@@ -3,9 +3,6 @@ package dev.rtb.controllers.internal;
 import com.google.gson.JsonObject;
 import dev.rtb.cluster.Api;
 import dev.rtb.cluster.Cluster;
-import io.kubernetes.client.common.KubernetesObject;
-import io.kubernetes.client.openapi.models.V1ConfigMap;
-import io.kubernetes.client.openapi.models.V1Secret;
 
 /** The two kinds that the {@link Writer} handles. */
 public enum Kind {
@@ -21,8 +18,8 @@ public enum Kind {
   }
 
   /** Returns the API that informers take. */
-  public Api<? extends KubernetesObject> models(Cluster cluster) {
-    return this == SECRET ? cluster.api(V1Secret.class) : cluster.api(V1ConfigMap.class);
+  public Api<Cached> cached(Cluster cluster) {
+    return cluster.api(Cached.class, "v1", plural);
   }
 
   Api<JsonObject> raw(Cluster cluster) {

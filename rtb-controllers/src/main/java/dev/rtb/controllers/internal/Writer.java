@@ -77,6 +77,27 @@ public final class Writer {
     return retrying(() -> applyOnce(desired, ours));
   }
 
+  /** As {@link #apply}, but spares the read if the cached version is the one to replace. */
+  public Result apply(Desired desired, Cached known, Predicate<Stored> ours) {
+    Stored stored = known.stored();
+    List<String> keys = desired.content().differingKeys(stored.content());
+    if (!dryRun
+        && !desired.isMetBy(stored)
+        && !needsRecreating(desired, stored)
+        && ours.test(stored)) {
+      try {
+        desired.content().kind().raw(cluster).replace(desired.onto(known.remainder(), stored));
+        return new Result(Action.UPDATED, keys);
+      } catch (ClusterException e) {
+        // The cache is behind.
+        if (e.code() != 409 && e.code() != 404) {
+          throw e;
+        }
+      }
+    }
+    return apply(desired, ours);
+  }
+
   /** As {@link #apply}, but creates the namespace if the object cannot be created without it. */
   public Result applyCreatingNamespace(Desired desired, Predicate<Stored> ours) {
     try {
@@ -109,8 +130,7 @@ public final class Writer {
     if (desired.isMetBy(stored)) {
       return new Result(Action.UNCHANGED, keys);
     }
-    boolean recreate =
-        !content.type().equals(stored.content().type()) || (stored.immutable() && !keys.isEmpty());
+    boolean recreate = needsRecreating(desired, stored);
     if (!dryRun) {
       JsonObject edited = desired.onto(json, stored);
       if (recreate) {
@@ -120,6 +140,12 @@ public final class Writer {
       }
     }
     return new Result(recreate ? Action.RECREATED : Action.UPDATED, keys);
+  }
+
+  private static boolean needsRecreating(Desired desired, Stored stored) {
+    Content content = desired.content();
+    return !content.type().equals(stored.content().type())
+        || (stored.immutable() && !content.equals(stored.content()));
   }
 
   /**

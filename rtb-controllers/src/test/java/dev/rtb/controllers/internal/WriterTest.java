@@ -9,6 +9,7 @@ import dev.rtb.controllers.internal.Writer.Action;
 import dev.rtb.testkit.ControlPlane;
 import io.kubernetes.client.openapi.models.V1Secret;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -50,6 +51,47 @@ class WriterTest {
     writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
     assertThat(writer.apply(secret(plane.namespace(), "Opaque", 2), this::losingARace).action())
         .isEqualTo(Action.NOT_OURS);
+  }
+
+  @Test
+  void aCachedVersionThatIsBehindIsNotWrittenOver() {
+    writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
+    Desired wanted = secret(plane.namespace(), "Opaque", 2);
+    assertThat(writer.apply(wanted, cached(plane.namespace()), this::losingARace).action())
+        .isEqualTo(Action.NOT_OURS);
+  }
+
+  @Test
+  void aCachedVersionIsReplacedWithNoReadAndLosesNothing() {
+    String namespace = plane.namespace();
+    writer.apply(secret(namespace, "Opaque", 1), s -> true);
+    String patch = "metadata: {finalizers: [example.com/hold], labels: {team: a}}";
+    plane.kubectl("-n", namespace, "patch", "secret", "s", "--field-manager=other", "-p", patch);
+    Desired wanted = secret(namespace, "Opaque", 2);
+
+    // Only a version that was read has field managers.
+    var result = writer.apply(wanted, cached(namespace), s -> s.fieldManagers().isEmpty());
+
+    assertThat(result).isEqualTo(new Writer.Result(Action.UPDATED, List.of("k")));
+    Stored stored = writer.read(Kind.SECRET, namespace, "s").orElseThrow();
+    assertThat(stored.content()).isEqualTo(wanted.content());
+    assertThat(stored.labels()).containsEntry("team", "a");
+    assertThat(stored.fieldManagers()).contains("other");
+    assertThat(plane.kubectl("-n", namespace, "get", "secret", "s", "-oyaml"))
+        .contains("example.com/hold");
+  }
+
+  @Test
+  void cachedCopiesShareTheirContent() {
+    String other = plane.createNamespace();
+    writer.apply(secret(plane.namespace(), "Opaque", 1), s -> true);
+    writer.apply(secret(other, "Opaque", 1), s -> true);
+    assertThat(cached(other).stored().content())
+        .isSameAs(cached(plane.namespace()).stored().content());
+  }
+
+  private static Cached cached(String namespace) {
+    return Kind.SECRET.cached(plane.cluster()).in(namespace).get("s").orElseThrow();
   }
 
   @Test
