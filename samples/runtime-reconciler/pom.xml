@@ -15,6 +15,8 @@
 
   <properties>
     <sample.main>dev.rtb.samples.reconciler.RuntimeReconciler</sample.main>
+    <!-- A pass waits on the network, and the optimising compiler would take half of its CPU. -->
+    <sample.jvm-flags>-Xms32m -Xmn16m -XX:TieredStopAtLevel=1</sample.jvm-flags>
     <image.skip>false</image.skip>
   </properties>
 
