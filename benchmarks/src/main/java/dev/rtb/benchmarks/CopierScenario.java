@@ -19,10 +19,22 @@ final class CopierScenario {
     void send() throws Exception;
   }
 
+  private record Times(Series copier, Series bare) {
+    Series ratio() {
+      return copier.over(bare);
+    }
+
+    @Override
+    public String toString() {
+      return copier + " ÷ " + bare;
+    }
+  }
+
   private final Run run;
   private final Stage stage;
   private final Rtb rtb;
   private final int namespaces;
+  private int rotations;
 
   private CopierScenario(Run run, Stage stage) throws IOException {
     this.run = run;
@@ -48,30 +60,34 @@ final class CopierScenario {
     return rtb.ready(rtb.controllers().args("--pull-secret-targets=all", "--housekeeping=off"));
   }
 
+  /** Rotations are rare, so the target is for a process that has not compiled their code yet. */
   private void rotation() throws Exception {
-    var copier = new Series(" s");
-    var bare = new Series(" s");
     try (SampleProcess process = copier()) {
       awaitCopies(process);
       ObjectNode copy = bareCopy();
       String first = copy.toString();
       stage.sendAll(namespaces, i -> stage.request("POST", Stage.secrets("team-" + i), first));
-      for (int round = 0; round < run.rounds(5); round++) {
-        String value = "password-" + round;
-        String source = Stage.secrets(Stage.HOME) + "/" + Stage.PULL_SECRET;
-        byte[] rotate = stage.request("PUT", source, Stage.secret(Stage.PULL_SECRET, value));
-        copier.add(untilEverywhere(Stage.PULL_SECRET, value, () -> stage.send(rotate)));
-        copy.withObjectProperty("data").put("value", Stage.base64(value));
-        String json = copy.toString();
-        bare.add(untilEverywhere(BARE, value, () -> replaceAll(json)));
-      }
+      Times fresh = rotate(copy, 5);
+      rotate(copy, 10);
+      Times compiled = rotate(copy, 5);
+      String what = "Copier: rotation to 1,000 namespaces ÷ bare loop";
+      run.table().atMost(what, fresh.toString(), fresh.ratio(), 1.25);
+      run.table().note("The same, after 15 rotations", compiled.toString(), compiled.ratio());
     }
-    run.table()
-        .atMost(
-            "Copier: rotation to 1,000 namespaces ÷ bare loop",
-            copier + " ÷ " + bare,
-            copier.over(bare),
-            1.25);
+  }
+
+  private Times rotate(ObjectNode copy, int rounds) throws Exception {
+    var times = new Times(new Series(" s"), new Series(" s"));
+    for (int round = 0; round < run.rounds(rounds); round++) {
+      String value = "password-" + rotations++;
+      String source = Stage.secrets(Stage.HOME) + "/" + Stage.PULL_SECRET;
+      byte[] rotate = stage.request("PUT", source, Stage.secret(Stage.PULL_SECRET, value));
+      times.copier().add(untilEverywhere(Stage.PULL_SECRET, value, () -> stage.send(rotate)));
+      copy.withObjectProperty("data").put("value", Stage.base64(value));
+      String json = copy.toString();
+      times.bare().add(untilEverywhere(BARE, value, () -> replaceAll(json)));
+    }
+    return times;
   }
 
   private void replaceAll(String json) throws Exception {
