@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * keeps in place. Immutable.
  *
  * <p>It covers the creation and update of Pods and of their ephemeral containers, less what the
- * pipeline's scope excludes. Mirror Pods and updates that change no image never reach the webhook,
- * so an outage cannot block them. Drift is repaired, other tools' labels and annotations are kept,
- * and the configuration stays at shutdown; see {@link #ownedBy} for its removal.
+ * pipeline's scope excludes. An outage blocks no mirror Pod, and no update that changes no image.
+ * Drift is repaired, other tools' labels and annotations are kept, and the configuration stays at
+ * shutdown; see {@link #ownedBy} for its removal.
  *
  * <p>RBAC: {@code get}, {@code create} and {@code update} on {@code mutatingwebhookconfigurations};
  * for {@link #caBundleOnly}, {@code get} and {@code patch}. All but {@code create} can be limited

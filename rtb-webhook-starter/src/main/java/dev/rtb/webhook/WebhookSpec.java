@@ -27,6 +27,8 @@ record WebhookSpec(Registration registration, String path, FailurePolicy policy,
   private static final String CHANGES_AN_IMAGE =
       String.join(
           " || ",
+          // A creation has no old object, and a user may copy this into a webhook that takes both.
+          "request.operation != 'UPDATE'",
           "(has(request.subResource) && request.subResource == 'ephemeralcontainers')",
           imagesDiffer("containers"),
           imagesDiffer("initContainers"));

@@ -193,9 +193,17 @@ public abstract sealed class Json {
       return names[index];
     }
 
-    /** Returns the member's position, or -1. A right {@code hint} spares the search. */
+    /** Searches from {@code hint} outward, so that walking two similar objects stays linear. */
     int indexOf(String name, int hint) {
-      return hint < names.length && names[hint].equals(name) ? hint : indexOf(name);
+      for (int up = hint, down = hint - 1; up < names.length || down >= 0; up++, down--) {
+        if (up < names.length && names[up].equals(name)) {
+          return up;
+        }
+        if (down >= 0 && down < names.length && names[down].equals(name)) {
+          return down;
+        }
+      }
+      return -1;
     }
 
     @SuppressWarnings("ReferenceEquality") // Literals and the parser's names are interned.
