@@ -47,6 +47,19 @@ record Contender(SampleProcess process, int port, SSLContext trust) implements A
 
   /** Returns the time of all threads, those of the compilers and the collector too. */
   Duration cpu() {
+    return cpu(process);
+  }
+
+  /** Waits until a process has all but stopped working, so that it disturbs no other's time. */
+  static void awaitIdle(SampleProcess process) throws InterruptedException {
+    Duration before;
+    do {
+      before = cpu(process);
+      Thread.sleep(200);
+    } while (cpu(process).minus(before).toMillis() > 10);
+  }
+
+  private static Duration cpu(SampleProcess process) {
     return ProcessHandle.of(process.pid()).flatMap(p -> p.info().totalCpuDuration()).orElseThrow();
   }
 

@@ -60,31 +60,33 @@ final class CopierScenario {
     return rtb.ready(rtb.controllers().args("--pull-secret-targets=all", "--housekeeping=off"));
   }
 
-  /** Rotations are rare, so the target is for a process that has not compiled their code yet. */
+  /** Rotations are rare, so the target is for a process's first five. */
   private void rotation() throws Exception {
     try (SampleProcess process = copier()) {
       awaitCopies(process);
       ObjectNode copy = bareCopy();
       String first = copy.toString();
       stage.sendAll(namespaces, i -> stage.request("POST", Stage.secrets("team-" + i), first));
-      Times fresh = rotate(copy, 5);
-      rotate(copy, 10);
-      Times compiled = rotate(copy, 5);
+      Times fresh = rotate(process, copy, 5);
+      rotate(process, copy, 10);
+      Times compiled = rotate(process, copy, 5);
       String what = "Copier: rotation to 1,000 namespaces ÷ bare loop";
       run.table().atMost(what, fresh.toString(), fresh.ratio(), 1.25);
       run.table().note("The same, after 15 rotations", compiled.toString(), compiled.ratio());
     }
   }
 
-  private Times rotate(ObjectNode copy, int rounds) throws Exception {
+  private Times rotate(SampleProcess process, ObjectNode copy, int rounds) throws Exception {
     var times = new Times(new Series(" s"), new Series(" s"));
     for (int round = 0; round < run.rounds(rounds); round++) {
       String value = "password-" + rotations++;
       String source = Stage.secrets(Stage.HOME) + "/" + Stage.PULL_SECRET;
       byte[] rotate = stage.request("PUT", source, Stage.secret(Stage.PULL_SECRET, value));
+      Contender.awaitIdle(process);
       times.copier().add(untilEverywhere(Stage.PULL_SECRET, value, () -> stage.send(rotate)));
       copy.withObjectProperty("data").put("value", Stage.base64(value));
       String json = copy.toString();
+      Contender.awaitIdle(process);
       times.bare().add(untilEverywhere(BARE, value, () -> replaceAll(json)));
     }
     return times;

@@ -38,7 +38,10 @@ public class HandlerBenchmark {
     }
 
     @TearDown
-    public void stop() {
+    public void stop() throws IOException {
+      // An answer without a patch would be quick.
+      byte[] review = Workload.resource("typical.json");
+      Workload.patched(review, handler.answer(review));
       handler.close();
     }
   }

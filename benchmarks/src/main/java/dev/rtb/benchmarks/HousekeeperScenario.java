@@ -1,7 +1,6 @@
 package dev.rtb.benchmarks;
 
 import dev.rtb.fixtures.SampleProcess;
-import java.util.regex.Pattern;
 
 /** One housekeeping run over Pods that have all drifted, which is when it holds the most. */
 final class HousekeeperScenario {
@@ -36,7 +35,7 @@ final class HousekeeperScenario {
       try (SampleProcess process = rtb.controllers().start()) {
         Contender.await(process, () -> process.err().contains("Housekeeping: "));
         seconds.add(Run.secondsSince(start) - overhead);
-        if (!Pattern.compile("Housekeeping: .*\\b" + pods + "\\b").matcher(process.err()).find()) {
+        if (!process.err().contains(" checked, " + pods + " drifted, 0 not judged")) {
           throw new IllegalStateException("not every Pod was judged:\n" + process.err());
         }
       }

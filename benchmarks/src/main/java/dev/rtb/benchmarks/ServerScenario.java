@@ -40,11 +40,6 @@ final class ServerScenario {
         JsonNode pod = Workload.patched(review, ours.answer(review));
         Workload.requireSame("the peer", pod, Workload.patched(review, josdk.answer(review)));
         load(run, rtb, new Side(ours, 8000), new Side(josdk, 1500), new Side(constant, 12_000));
-        // The captured review is a dry run, which leaves the code for real Pods uncompiled.
-        byte[] real = Contender.post(Workload.notADryRun(review));
-        for (Contender server : List.of(ours, josdk, constant)) {
-          send(server, real, run.size(WARM_REQUESTS / 2));
-        }
         creates.measureWarm(peers, josdk, constant);
         creates.measureCold();
       }
@@ -53,7 +48,8 @@ final class ServerScenario {
 
   private static void load(Run run, Rtb rtb, Side ours, Side peer, Side constant)
       throws IOException {
-    byte[] request = Contender.post(Workload.resource("typical.json"));
+    // The captured review is a dry run, for which RTB would not see to the pull Secret.
+    byte[] request = Contender.post(Workload.notADryRun(Workload.resource("typical.json")));
     List<Side> sides = List.of(ours, peer, constant);
     for (Side side : sides) {
       send(side.server(), request, run.size(WARM_REQUESTS));

@@ -17,21 +17,21 @@ final class StartScenario {
     var archived = new Series(" s");
     try (var stage = new Stage()) {
       var rtb = new Rtb(run, stage);
-      toReady(rtb);
+      try (SampleProcess first = rtb.ready(rtb.serve().args("--log-level=debug"))) {
+        if (!first.err().contains("Warmed up with") || first.err().contains("ended early")) {
+          throw new IllegalStateException("the warm-up did not run:\n" + first.err());
+        }
+      }
       for (int round = 0; round < run.rounds(7); round++) {
         ours.add(toReady(rtb));
         plain.add(toFirstAnswer(peers::josdkWithoutArchive));
         archived.add(toFirstAnswer(peers::josdk));
       }
     }
-    String what = "Start to ready ÷ peer's start to first answer";
-    run.table().atMost(what, ours + " ÷ " + plain, ours.over(plain), 1);
+    String what = "Start to ready ÷ peer's start to first answer, peer ";
+    run.table().atMost(what + "as its users get it", ours + " ÷ " + plain, ours.over(plain), 1);
     run.table()
-        .atMost(
-            "The same, when the peer is given a class archive too",
-            ours + " ÷ " + archived,
-            ours.over(archived),
-            1);
+        .atMost(what + "with a class archive", ours + " ÷ " + archived, ours.over(archived), 1);
   }
 
   private static double toReady(Rtb rtb) throws InterruptedException {
