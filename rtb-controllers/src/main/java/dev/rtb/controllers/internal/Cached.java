@@ -59,6 +59,12 @@ public final class Cached implements KubernetesObject {
     return stored.content().kind().toString();
   }
 
+  /** Does nothing. client-java's reflector looks for this by name, and warns if it is absent. */
+  public void setKind(String kind) {}
+
+  /** Does nothing, as {@link #setKind}. */
+  public void setApiVersion(String apiVersion) {}
+
   static final class Reader implements JsonDeserializer<Cached> {
     @Override
     public Cached deserialize(JsonElement json, Type type, JsonDeserializationContext context) {
