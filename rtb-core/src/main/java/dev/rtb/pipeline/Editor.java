@@ -239,7 +239,7 @@ final class Editor implements PodEditor {
   }
 
   private static Json checked(Pointer place, Object value) {
-    Json json = Values.toJson(value);
+    Json json = Values.toJson(value, place);
     Schema.checkType(place, json);
     return json;
   }

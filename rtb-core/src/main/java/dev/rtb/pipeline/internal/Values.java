@@ -16,10 +16,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between trees and the Java values that mutators use. */
 public final class Values {
+  /** The review, its request, and the Pod. */
+  private static final int REVIEW_DEPTH = 3;
+
   private Values() {}
 
   public static Json toJson(@Nullable Object value) {
     return toJson(value, 0);
+  }
+
+  /** Converts a value for a place in the Pod, which must stay readable inside a later review. */
+  public static Json toJson(@Nullable Object value, Pointer place) {
+    return toJson(value, REVIEW_DEPTH + place.segments().size());
   }
 
   private static Json toJson(@Nullable Object value, int depth) {
