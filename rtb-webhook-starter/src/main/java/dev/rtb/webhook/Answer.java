@@ -102,7 +102,7 @@ record Answer(Result result, Response response, Set<String> changed, Set<String>
       }
       if (patch.length > 0) {
         json.writeStringField("patchType", "JSONPatch");
-        // The JDK's encoder is vectorised, and its output needs no escaping.
+        // The JDK's encoder is faster than Jackson's, and its output needs no escaping.
         byte[] encoded = Base64.getEncoder().encode(patch);
         json.writeFieldName("patch");
         json.writeRawUTF8String(encoded, 0, encoded.length);
